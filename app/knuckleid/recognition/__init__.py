@@ -1,0 +1,1 @@
+"""From pixels to decisions. Knows no SQL, HTTP or settings."""
