@@ -1,0 +1,105 @@
+"""Files to pixels and back."""
+
+import io
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pi_heif
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from knuckleid.errors import ImageTooLargeError, UnreadableImageError
+
+Pixels = NDArray[np.uint8]  # grey (height, width) or RGB (height, width, 3)
+Crop = NDArray[np.uint8]  # grey, the finger lying across, at most MAX_CROP_SIDE long
+
+MAX_IMAGE_BYTES = 25 * 1024 * 1024
+MAX_PIXELS = 64_000_000
+MAX_CROP_SIDE = 512
+
+# Pillow tries no other reader: some of the rest are little tested, and one starts Ghostscript.
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "HEIF")
+FORMAT_NAMES = "JPEG, PNG, BMP, TIFF, WebP, GIF or HEIC"
+SENSOR_BITS = (8, 10, 12, 14, 16)
+# A JPEG is decoded at a half, a quarter or an eighth of its size while both sides keep this many
+# pixels: a hand that fills half of such a frame has more detail than the matcher uses.
+ENOUGH_SIDE = 720
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels  # upright; fewer than in the file if that is very large
+    size: tuple[int, int]  # the file's upright width and height
+
+
+def read_picture(content: bytes) -> Picture:
+    """Decode an upload, or raise an error that says what is wrong with it."""
+    if len(content) > MAX_IMAGE_BYTES:
+        raise ImageTooLargeError(f"The file is larger than {MAX_IMAGE_BYTES >> 20} MB.")
+    if not content:
+        raise UnreadableImageError("The file is empty.")
+    try:
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            return _decode(image)
+    except Image.DecompressionBombError as error:
+        raise ImageTooLargeError(
+            f"The image has more than {MAX_PIXELS // 10**6} megapixels."
+        ) from error
+    except UnidentifiedImageError as error:
+        raise UnreadableImageError(
+            f"The file is not a {FORMAT_NAMES} image, or is cut short or damaged in its header."
+        ) from error
+    except Exception as error:  # Pillow's readers raise a dozen kinds on damaged files
+        raise UnreadableImageError(f"The image is cut short or damaged: {error}") from error
+
+
+def encode_crop(crop: Crop) -> bytes:
+    """A lossless PNG file with no metadata."""
+    return cv2.imencode(".png", crop)[1].tobytes()
+
+
+def decode_crop(content: bytes) -> Crop:
+    return read_picture(content).pixels
+
+
+def to_grey(pixels: Pixels) -> Pixels:
+    if pixels.ndim == 2:
+        return pixels
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def resize(pixels: Pixels, factor: float) -> Pixels:
+    height, width = pixels.shape[:2]
+    size = max(1, round(width * factor)), max(1, round(height * factor))
+    method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+
+
+def _decode(image: Image.Image) -> Picture:
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    image.draft(None, (ENOUGH_SIDE, ENOUGH_SIDE))
+    ImageOps.exif_transpose(image, in_place=True)
+    is_turned = (image.width > image.height) != (width > height)
+    return Picture(_eight_bits(image), (height, width) if is_turned else (width, height))
+
+
+def _eight_bits(image: Image.Image) -> Pixels:
+    if image.mode.startswith(("I", "F")):
+        return _from_deep_grey(np.asarray(image))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
+
+
+def _from_deep_grey(values: NDArray[np.generic]) -> Pixels:
+    """Cameras store 10 or 12 bits in 16 without saying so, and floats run to 1 or to 255."""
+    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0).clip(0)
+    peak = float(levels.max())
+    white = next((2**bits - 1 for bits in (1, *SENSOR_BITS) if peak < 2**bits), peak)
+    return np.asarray(cv2.convertScaleAbs(levels, alpha=255 / white), np.uint8)

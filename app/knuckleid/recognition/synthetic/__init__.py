@@ -1,0 +1,5 @@
+"""Generated knuckles for the demo, the tests and the benchmarks. They say nothing of accuracy."""
+
+from knuckleid.recognition.synthetic.crops import synthetic_crop, synthetic_image
+
+__all__ = ["synthetic_crop", "synthetic_image"]
