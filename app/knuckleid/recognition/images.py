@@ -1,7 +1,9 @@
 """Files to pixels and back."""
 
 import io
+import math
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -13,10 +15,13 @@ from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 
 Pixels = NDArray[np.uint8]  # grey (height, width) or RGB (height, width, 3)
 Crop = NDArray[np.uint8]  # grey, the finger lying across, at most MAX_CROP_SIDE long
+Field = NDArray[Any]  # floats; OpenCV's annotations cannot say which kind
+Depth = TypeVar("Depth", np.uint8, np.float32)
 
 MAX_IMAGE_BYTES = 25 * 1024 * 1024
 MAX_PIXELS = 64_000_000
 MAX_CROP_SIDE = 512
+OVERVIEW_PIXELS = 400 * 300
 
 # Pillow tries no other reader: some of the rest are little tested, and one starts Ghostscript.
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "HEIF")
@@ -71,11 +76,18 @@ def to_grey(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
-def resize(pixels: Pixels, factor: float) -> Pixels:
+def resize(pixels: NDArray[Depth], factor: float) -> NDArray[Depth]:
     height, width = pixels.shape[:2]
     size = max(1, round(width * factor)), max(1, round(height * factor))
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), pixels.dtype)
+
+
+def overview_of(pixels: Pixels) -> Pixels:
+    """Shrunk by a whole factor, which is several times faster, to about OVERVIEW_PIXELS."""
+    height, width = pixels.shape[:2]
+    factor = max(1, round(math.sqrt(height * width / OVERVIEW_PIXELS)))
+    return resize(pixels[: height - height % factor, : width - width % factor], 1 / factor)
 
 
 def _decode(image: Image.Image) -> Picture:

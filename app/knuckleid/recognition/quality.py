@@ -1,15 +1,107 @@
-"""Measures of a crop."""
+"""Measures of a crop. They hold for any sensor: one size, and ratios of log brightness."""
 
+import math
 from dataclasses import dataclass
 
-from knuckleid.recognition.images import Crop
+import cv2
+import numpy as np
+
+from knuckleid.recognition.images import Crop, Field, resize
+
+MEASURED_PIXELS = 6000  # about what the matcher sees; finer detail, or noise, does not matter
+MARGIN = 1 / 14  # left out on every side, since scanners draw borders
+BLACK, WHITE = 3, 252
+DARK_OFFSET = 8  # keeps the logarithm from magnifying the noise of dark pixels
+PATCH = 9
 
 
 @dataclass(frozen=True)
 class Quality:
-    brightness: float
-    contrast: float
+    brightness: float  # the mean, from 0 to 1
+    glare: float  # the share of pure white
+    contrast: float  # the mean depth of crease-sized detail, as a share of the brightness
+    sharpness: float  # the finest detail over coarse detail; noise raises it too
+    grain: float  # the finest detail over crease-sized detail: about 2 for pure noise
+    direction: float  # 1 if all lines run from top to bottom, -1 if from side to side
+    alignment: float  # 1 if all lines are parallel, 0 if they run every way
+    evenness: float  # the detail of the smoother patches over that of the roughest
+    edge: float  # the steepest broad step in brightness: an outline, not a crease
+    shading: float  # 0 if most pixels share the lightest or the darkest tone, as in print
 
 
 def measure(crop: Crop) -> Quality:
-    return Quality(float(crop.mean()) / 255, float(crop.std()) / 255)
+    grey = _middle(resize(crop.astype(np.float32), math.sqrt(MEASURED_PIXELS / crop.size)))
+    logs = np.log(_without_filled_corners(grey) + DARK_OFFSET)
+    smooth = cv2.GaussianBlur(logs, (5, 5), 0.7)
+    smoother = cv2.GaussianBlur(smooth, (9, 9), 1.5)
+    creases = smooth - smoother
+    fine, depth = _mean_size(logs - smooth), _mean_size(creases)
+    coarse = _mean_size(smoother - cv2.GaussianBlur(smoother, (15, 15), 3))
+    lean = _lean(creases)
+    return Quality(
+        brightness=cv2.mean(grey)[0] / 255,
+        glare=np.count_nonzero(grey > WHITE) / grey.size,
+        contrast=depth,
+        sharpness=fine / coarse,
+        grain=fine / depth,
+        direction=lean.real,
+        alignment=abs(lean),
+        evenness=_evenness(creases, grey),
+        edge=_quantiles(cv2.magnitude(*_slopes(smoother))[::2, ::2], 0.97)[0],
+        shading=_shading(grey),
+    )
+
+
+def _middle(grey: Field) -> Field:
+    height, width = grey.shape
+    top, left = round(height * MARGIN), round(width * MARGIN)
+    return grey[top : height - top, left : width - left]
+
+
+def _without_filled_corners(grey: Field) -> Field:
+    """Paint over the black or white wedges that a turned crop has."""
+    corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
+    if corners.min() > BLACK and corners.max() < WHITE:
+        return grey
+    y, x = np.ogrid[-1 : 1 : grey.shape[0] * 1j, -1 : 1 : grey.shape[1] * 1j]
+    filled = (((grey < BLACK) | (grey > WHITE)) & (x * x + y * y > 1)).astype(np.uint8)
+    wedges = cv2.dilate(filled, np.ones((5, 5), np.uint8))
+    skin = (1 - wedges).astype(np.float32)
+    nearby = cv2.blur(grey * skin, (15, 15)) / (cv2.blur(skin, (15, 15)) + 1e-3)
+    return np.where(wedges, nearby.clip(0), grey)
+
+
+def _mean_size(values: Field) -> float:
+    return cv2.norm(values, cv2.NORM_L1) / values.size + 1e-6
+
+
+def _slopes(values: Field) -> tuple[Field, Field]:
+    return cv2.Sobel(values, -1, 1, 0, scale=1 / 8), cv2.Sobel(values, -1, 0, 1, scale=1 / 8)
+
+
+def _lean(creases: Field) -> complex:
+    """The mean direction of the slopes, at twice its angle so that a crease's two sides agree."""
+    x, y = _slopes(creases)
+    steepness = cv2.magnitude(x, y)
+    damping = steepness + _mean_size(steepness)  # or one strong line would outvote the rest
+    x, y = (x / damping).ravel(), (y / damping).ravel()
+    xx, yy, xy = float(x @ x), float(y @ y), float(x @ y)
+    return complex(xx - yy, 2 * xy) / (xx + yy + 1e-6)
+
+
+def _evenness(creases: Field, grey: Field) -> float:
+    detail = cv2.blur(np.abs(creases), (PATCH, PATCH))[::3, ::3]
+    unglared = detail[grey[::3, ::3] <= WHITE]
+    smoother, roughest = _quantiles(unglared if unglared.size else detail, 0.2, 0.9)
+    return smoother / (roughest + 1e-6)
+
+
+def _shading(grey: Field) -> float:
+    darkest, dark, light, lightest = _quantiles(grey[::2, ::2], 0.05, 0.4, 0.6, 0.95)
+    return min(dark - darkest, lightest - light) / (lightest - darkest + 1e-6)
+
+
+def _quantiles(values: Field, *shares: float) -> list[float]:
+    """`numpy.quantile` takes longer than all of the filters together."""
+    ranked = np.sort(values, axis=None)
+    return [float(ranked[int(share * ranked.size)]) for share in shares]

@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
-from knuckleid.recognition.images import Crop, encode_crop
+from knuckleid.recognition.images import Crop, Field, encode_crop
 from knuckleid.recognition.synthetic.skin import (
     SKIN_HEIGHT,
     SKIN_WIDTH,
-    Field,
     knuckle_relief,
     smooth_noise,
 )
@@ -37,7 +36,7 @@ def _placed(relief: Field, rng: np.random.Generator) -> Field:
     turn, shift_x, shift_y = rng.uniform(-1, 1), rng.uniform(-10, 10), rng.uniform(-5, 5)
     source_x = x + 0.03 * turn * y + (SKIN_WIDTH / 2 + shift_x) + 0.7 * smooth_noise(rng, SIZE, 60)
     source_y = y - 0.03 * turn * x + (SKIN_HEIGHT / 2 + shift_y)
-    return np.asarray(cv2.remap(relief, source_x, source_y, cv2.INTER_LINEAR), np.float32)
+    return cv2.remap(relief, source_x, source_y, cv2.INTER_LINEAR)
 
 
 def _shading(rng: np.random.Generator) -> Field:

@@ -1,0 +1,54 @@
+"""A finger's own coordinates, which take position, direction and scale out of a photo."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from knuckleid.recognition.images import Field
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Points are complex numbers, x + iy, in pixels. Lengths are in finger widths."""
+
+    origin: complex
+    step: complex  # one finger width, towards the hand
+
+    @property
+    def width(self) -> float:
+        return abs(self.step)
+
+    def point(self, along: float, across: float = 0) -> complex:
+        return self.origin + self.step * complex(along, across)
+
+    def place_of(self, point: complex) -> complex:
+        """The inverse of `point`: along + i across."""
+        return (point - self.origin) / self.step
+
+    def enlarged(self, factor: float) -> "Axis":
+        """The same axis in a picture `factor` times as large."""
+        corner = 0.5 + 0.5j  # whole coordinates are the centres of pixels, not their corners
+        return Axis((self.origin + corner) * factor - corner, self.step * factor)
+
+    def strip(
+        self,
+        image: Field,
+        along: tuple[float, float],
+        breadth: float,
+        density: float,
+        interpolation: int = cv2.INTER_LINEAR,
+    ) -> Field:
+        """That stretch of the finger, lying with its tip to the left; zero beyond the image.
+
+        `density` is the number of pixels that a finger width gets.
+        """
+        start, end = along
+        columns, rows = round((end - start) * density), round(breadth * density)
+        first = self.point(start + 0.5 / density, (1 - rows) / 2 / density)
+        pixel = self.step / density
+        matrix = np.array(
+            [[pixel.real, -pixel.imag, first.real], [pixel.imag, pixel.real, first.imag]]
+        )
+        flags = interpolation | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, matrix, (columns, rows), flags=flags)

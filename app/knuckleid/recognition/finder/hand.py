@@ -1,0 +1,73 @@
+"""Finds the fingers of one hand, without its thumb."""
+
+from dataclasses import dataclass
+
+from knuckleid.recognition.finder.fingers import Finger, trace_finger, tracing_layers
+from knuckleid.recognition.finder.silhouette import Silhouette
+from knuckleid.recognition.finder.skin import skin_maps
+from knuckleid.recognition.images import Field, Pixels
+
+MAX_FINGERS = 4
+# A finger's width over the silhouette's radius: for a hand, for part of one, for a lone finger.
+WIDTH_GUESSES = (0.37, 0.8, 1.7)
+MIN_TRACEABLE_WIDTH = 4  # pixels
+CLEAR_HAND_STRENGTH = 7.5  # four fingers this strong leave another skin map nothing to add
+
+
+@dataclass(frozen=True)
+class Hand:
+    silhouette: Silhouette
+    fingers: list[Finger]
+
+    @property
+    def strength(self) -> float:
+        return sum(finger.strength for finger in self.fingers)
+
+
+def find_hand(overview: Pixels) -> Hand:
+    hands = []
+    for skin in skin_maps(overview):
+        hands.append(_hand_in(overview, skin))
+        if len(hands[-1].fingers) == MAX_FINGERS and hands[-1].strength > CLEAR_HAND_STRENGTH:
+            break
+    return max(hands, key=lambda hand: hand.strength)
+
+
+def _hand_in(overview: Pixels, skin: Field) -> Hand:
+    silhouette = Silhouette.of(skin)
+    layers = tracing_layers(overview, skin)
+    for guess in WIDTH_GUESSES:
+        width = max(guess * silhouette.radius, MIN_TRACEABLE_WIDTH)
+        traced = [finger for tip in silhouette.tips(width) if (finger := trace_finger(layers, tip))]
+        if traced:
+            return Hand(silhouette, _foremost(_distinct(traced)))
+    return Hand(silhouette, [])
+
+
+def _distinct(fingers: list[Finger]) -> list[Finger]:
+    """Strongest first, and each once: a square nail has two corners to start from."""
+    kept: list[Finger] = []
+    for finger in sorted(fingers, key=lambda finger: finger.strength, reverse=True):
+        if not any(_lies_on(finger, other) for other in kept):
+            kept.append(finger)
+    return kept
+
+
+def _lies_on(finger: Finger, other: Finger) -> bool:
+    place = other.axis.place_of(finger.axis.point(2))
+    return abs(place.imag) < 0.6 and -1 < place.real < other.length + 1
+
+
+def _foremost(fingers: list[Finger]) -> list[Finger]:
+    """The strongest finger and those beside it. A thumb's tip lies behind all four others."""
+    leader = fingers[0]
+    beside = [finger for finger in fingers if _is_beside(finger, leader)]
+    beside.sort(key=lambda finger: leader.axis.place_of(finger.axis.origin).real)
+    return beside[:MAX_FINGERS]
+
+
+def _is_beside(finger: Finger, leader: Finger) -> bool:
+    tip = leader.axis.place_of(finger.axis.origin)
+    step = finger.axis.step / leader.axis.step
+    is_near = -3 < tip.real < leader.length and abs(tip) < 9
+    return is_near and step.real > 0 and 0.5 < abs(step) < 1.6
