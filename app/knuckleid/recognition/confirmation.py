@@ -1,0 +1,37 @@
+"""How alike one probe and one template are: a coarse search for the pose, then a fine match."""
+
+from typing import NamedTuple
+
+from knuckleid.recognition.elastic import Search, match
+from knuckleid.recognition.probe import POSES, Probe
+from knuckleid.recognition.template import Template
+
+# Crops of one finger lie up to a third of their height and a fifth of their length apart.
+COARSE_SEARCH = Search(height=24, width=48, floor=0.02, stiffness=1.0)
+FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=1.5)
+
+# The share of strangers' pairs whose mean gain exceeds g is at most 10 ** -((g - ORIGIN) / DECADE).
+# docs/method.md says how the line was fitted.
+ORIGIN, DECADE = 2.4, 0.4
+
+
+class Alignment(NamedTuple):
+    gain: float
+    down: int  # in pixels of the coarse map
+    right: int
+    pose: int
+
+
+def pair_score(probe: Probe, template: Template) -> float:
+    """A stranger's knuckle reaches a score of s at most once in 10 ** s tries."""
+    _, down, right, pose = best_alignment(probe, template)
+    gain, _, _ = match(probe.fine(pose), template.fine, 2 * down, 2 * right, FINE_SEARCH)
+    return (gain - ORIGIN) / DECADE
+
+
+def best_alignment(probe: Probe, template: Template) -> Alignment:
+    return max(align(probe, template, pose) for pose in range(len(POSES)))
+
+
+def align(probe: Probe, template: Template, pose: int) -> Alignment:
+    return Alignment(*match(probe.coarse[pose], template.coarse, 0, 0, COARSE_SEARCH), pose)

@@ -1,0 +1,47 @@
+"""Scores to a decision, at a promised false-accept rate."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+IDENTIFY_RATE = 1e-3  # a search, whatever the gallery's size
+VERIFY_RATE = 1e-4
+DUPLICATE_RATE = 1e-6  # an enrolment that is refused wrongly is lost, so this one is strict
+# A score this far above the threshold is a thousand times less likely to be chance.
+BEYOND_DOUBT = 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    subject: int
+    sample_id: int
+    score: float
+    picture: int  # which of the request's pictures, and which knuckle in it, scored this
+    knuckle: int
+
+
+@dataclass(frozen=True)
+class Decision:
+    subject: int | None
+    threshold: float
+    candidates: tuple[Candidate, ...]  # the best of each subject that was confirmed, best first
+
+
+def threshold_for(rate: float, comparisons: int) -> float:
+    """Each probe and each sample gives a stranger another try, so they share the rate.
+
+    That holds however alike the tries are: sending one frame ten times gains nothing.
+    """
+    return math.log10(max(comparisons, 1) / rate)
+
+
+def decide(confirmed: Iterable[Candidate], threshold: float) -> Decision:
+    best_of: dict[int, Candidate] = {}
+    for candidate in sorted(confirmed, key=lambda each: -each.score):
+        best_of.setdefault(candidate.subject, candidate)
+    candidates = tuple(best_of.values())
+    best, second, *_ = *(each.score for each in candidates), -math.inf, -math.inf
+    # A second subject over the threshold is passed over only if it is both marginal and far behind.
+    is_ambiguous = second >= max(threshold, min(threshold + BEYOND_DOUBT, best - BEYOND_DOUBT))
+    is_match = best >= threshold and not is_ambiguous
+    return Decision(candidates[0].subject if is_match else None, threshold, candidates)

@@ -1,0 +1,60 @@
+"""A search among knuckles that a fit has not seen: it scores masks, and judges the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knuckleid.recognition.examples import Knuckle, grid_of, jittered_grid
+from knuckleid.recognition.index import similarities
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.selection import MarginFitness
+from knuckleid.recognition.tiles import Words, to_words
+
+PROBES = 800
+RIVALS = 15  # a mask is scored against each probe's nearest wrong references
+NEAR = 8  # a rank that the shortlist is sure to reach
+# Of the margin's loss, for keeping every feature. It only drops those that add nothing.
+FEATURE_COST = 0.05
+
+
+class Validation:
+    """Each knuckle's first sample is its reference, and its later ones, jittered, are probes.
+
+    A knuckle with a single sample is probed with jittered copies of that.
+    """
+
+    def __init__(
+        self, unseen: Sequence[Knuckle], rivals: Sequence[Words], rng: np.random.Generator
+    ) -> None:
+        self._references = [*(grid_of(knuckle.surfaces[0]) for knuckle in unseen), *rivals]
+        self._answers = np.arange(PROBES) * len(unseen) // PROBES
+        shots = [unseen[at].surfaces[1:] or unseen[at].surfaces for at in self._answers]
+        self._probes = [jittered_grid(each[nth % len(each)], rng) for nth, each in enumerate(shots)]
+
+    def figures(self, model: Model) -> dict[str, float]:
+        nearness = self._nearness(model)
+        right = nearness[np.arange(PROBES), self._answers]
+        ahead = (nearness > right[:, None]).sum(axis=1)
+        return {"rank1": float((ahead == 0).mean()), f"rank{NEAR}": float((ahead < NEAR).mean())}
+
+    def fitness(self, model: Model, guide: Model) -> MarginFitness:
+        """Over the features of `model`. Each candidate meets the shift that `guide` finds best."""
+        nearness = self._nearness(guide)
+        nearness[np.arange(PROBES), self._answers] = np.iinfo(nearness.dtype).max
+        candidates = np.argsort(-nearness, axis=1)[:, : 1 + RIVALS]
+        references = model.features(self._references)
+        views = []
+        for probe, rows in zip(self._probes, candidates, strict=True):
+            shifted = model.shifted_features(probe)
+            guiding = shifted[guide.mask]
+            cosines = references[rows][:, guide.mask] @ guiding / np.linalg.norm(guiding, axis=0)
+            views.append(shifted[:, cosines.argmax(axis=1)].T)
+        is_right = candidates == self._answers[:, None]
+        return MarginFitness(
+            np.array(views), references, candidates, is_right, feature_cost=FEATURE_COST
+        )
+
+    def _nearness(self, model: Model) -> NDArray[np.int32]:
+        vectors = to_words(model.vectors_of_grids(self._references))
+        return np.stack([similarities(model.queries(probe), vectors) for probe in self._probes])
