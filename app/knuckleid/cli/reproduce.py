@@ -1,0 +1,40 @@
+"""`knuckleid reproduce`: the paper's experiment."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from knuckleid.cli.evaluate import Data, Seed, prepare_folder
+
+
+def reproduce(
+    data: Data,
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="Write report.html and results.json here.")
+    ],
+    runs: Annotated[int, typer.Option(min=2, help="Runs of each selector, for each table.")] = 30,
+    second_visit_from: Annotated[
+        int, typer.Option(min=6, help="Each subject's images from this one on are a later visit's.")
+    ] = 7,
+    seed: Seed = 0,
+) -> None:
+    """Repeat the paper's experiment, with its published figures beside the measured ones."""
+    # Imported here, since they take seconds to load and no other command should wait for that.
+    from knuckleid.evaluation.dataset import read_dataset
+    from knuckleid.evaluation.page import print_sections, progress_bars, write_report
+    from knuckleid.evaluation.paper import tables
+    from knuckleid.evaluation.paper.charts import figures_section
+    from knuckleid.evaluation.paper.experiment import run_reproduction
+
+    dataset = read_dataset(data)
+    prepare_folder(out)
+    with progress_bars() as progress:
+        results = run_reproduction(dataset, runs, second_visit_from, seed, progress)
+    summary = [it(results) for it in (tables.data_section, tables.table_2, tables.controls_section)]
+    details = [
+        it(results) for it in (tables.table_3, tables.table_4, tables.table_7, figures_section)
+    ]
+    print_sections(summary)
+    write_report(out, "The paper's experiment, repeated", [*summary, *details], results)
+    typer.echo(f"Wrote {out / 'report.html'} and {out / 'results.json'}.")

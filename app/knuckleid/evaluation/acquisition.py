@@ -1,0 +1,69 @@
+"""Putting image files through the service's capture, on all cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
+from knuckleid.errors import ImageTooLargeError, UnreadableImageError
+from knuckleid.evaluation.dataset import Dataset
+from knuckleid.recognition.capture import Retake, capture
+from knuckleid.recognition.images import MAX_IMAGE_BYTES, Crop
+
+Progress = Callable[[str, float], None]  # the stage, and the share of it that is done
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass
+class Survey:
+    """What capture makes of each image. Crops are not kept, so that a large folder fits."""
+
+    fingerprints: dict[int, bytes] = field(default_factory=dict)  # of the readable images
+    refused: dict[int, Retake] = field(default_factory=dict)  # readable, but unfit to match
+    unreadable: dict[int, str] = field(default_factory=dict)
+
+    def add(self, dataset: Dataset, images: Sequence[int], progress: Progress) -> None:
+        in_parallel(
+            lambda it: self._inspect(it, dataset.paths[it]), images, "Reading images", progress
+        )
+
+    def _inspect(self, image: int, path: Path) -> None:
+        try:
+            found = capture(read_file(path))
+        except (UnreadableImageError, ImageTooLargeError) as error:
+            self.unreadable[image] = str(error)
+        else:
+            self.fingerprints[image] = found.fingerprint
+            if found.retake:
+                self.refused[image] = found.retake
+
+
+def read_file(path: Path) -> bytes:
+    """No more than it takes for capture to see that a file is too large."""
+    try:
+        with path.open("rb") as file:
+            return file.read(min(path.stat().st_size, MAX_IMAGE_BYTES + 1))
+    except OSError as error:
+        raise UnreadableImageError(f"The file cannot be opened: {error.strerror}.") from error
+
+
+def read_crops(path: Path) -> list[Crop]:
+    """The usable knuckles of a readable image."""
+    return [knuckle.crop for knuckle in capture(read_file(path)).knuckles]
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], stage: str, progress: Progress
+) -> list[Result]:
+    """Threads do, since the kernels release the GIL; BLAS must then not start its own."""
+    results = []
+    with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as pool:
+        for result in pool.map(work, items):
+            results.append(result)
+            progress(stage, len(results) / len(items))
+    return results

@@ -1,0 +1,130 @@
+"""`knuckleid reproduce` from a folder to the figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from knuckleid.evaluation.acquisition import Progress, Survey
+from knuckleid.evaluation.dataset import Dataset
+from knuckleid.evaluation.paper.bench import Bench, read_pixels
+from knuckleid.evaluation.paper.controls import same_size_controls, service_control
+from knuckleid.evaluation.paper.fingers import TRAIN, choose_fingers
+from knuckleid.evaluation.paper.measures import Measures, average
+from knuckleid.evaluation.paper.published import TABLE_3, TABLE_4
+from knuckleid.evaluation.paper.runs import Run, Series, paired_test, race
+from knuckleid.evaluation.protocol import distinct
+
+FORMAT_VERSION = 1
+TESTED = ("accuracy", "rank1", "mean_best_fitness")  # each may be the paper's "best accuracy"
+# On the images that LDA was fitted on, nearly every mask is perfect, so one is kept for fitness.
+FITTED_FOR_SELECTION = TRAIN - 1
+
+Means = dict[str, Measures]  # by method; for a selector, the mean of its runs
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """As a dictionary, the content of results.json."""
+
+    format_version: int
+    seed: int
+    train: list[str]
+    test: list[str]
+    second_visit: list[str]
+    unreadable: dict[str, str]
+    repeats: list[str]  # images left out because they equal an earlier one of their finger
+    methods: Means  # table 2
+    by_generations: dict[int, Means]  # table 3
+    by_users: dict[int, Means]  # table 4
+    t_tests: dict[str, dict[str, float | None]]  # table 7
+    controls: dict[str, Means]
+    runs: dict[str, list[Run]]
+    seconds: dict[int, dict[str, float]]  # processor time of a run, by users
+
+
+def run_reproduction(
+    dataset: Dataset, n_runs: int, second_visit_from: int, seed: int, progress: Progress
+) -> Reproduction:
+    survey = Survey()
+    fingers = choose_fingers(dataset, survey, second_visit_from, progress)
+    service = service_control(dataset, survey, fingers, seed, progress)
+    pixels = read_pixels(dataset, fingers)
+
+    def seeds(stage: str) -> Iterator[int]:
+        for done, run_seed in enumerate(np.random.SeedSequence(seed).generate_state(n_runs), 1):
+            yield int(run_seed)
+            progress(stage, done / n_runs)
+
+    with threadpool_limits(1):  # more threads gain nothing here, and would count as time
+        published, bench = (
+            Bench(pixels, fingers),
+            Bench(pixels, fingers, fitted_on=FITTED_FOR_SELECTION),
+        )
+        main = race(bench, seeds("Selecting"))
+        by_generations = {
+            count: race(bench, seeds(f"{count} generations"), count) for count in TABLE_3
+        }
+        by_users = {
+            count: race(
+                Bench(pixels, fingers[:count], fitted_on=FITTED_FOR_SELECTION),
+                seeds(f"{count} users"),
+            )
+            for count in TABLE_4
+            if count < len(fingers)
+        } | {len(fingers): main}
+        features = {
+            "ei": Bench(pixels, fingers, eigen_share=1).measure(),
+            "fi": Bench(pixels, fingers, eigen_share=0).measure(),
+            "eifi": published.measure(),
+        }
+        controls = {
+            "unselected": {
+                "eifi": bench.measure(),
+                "fi_unshrunk": Bench(pixels, fingers, eigen_share=0, shrinkage=0).measure(),
+            },
+            **{f"size_of_{name}": same_size_controls(bench, it.runs) for name, it in main.items()},
+            "accuracy_alone": _means(race(bench, seeds("Accuracy alone"), feature_cost=0)),
+            "seen_images": _means(race(published, seeds("Fitness on seen images"))),
+            "service": {"service": service},
+        }
+
+    train, test, second_visit = (
+        [dataset.keys[image] for image in np.concatenate(part)]
+        for part in zip(*fingers, strict=True)
+    )
+    return Reproduction(
+        format_version=FORMAT_VERSION,
+        seed=seed,
+        train=train,
+        test=test,
+        second_visit=second_visit,
+        unreadable={dataset.keys[image]: why for image, why in sorted(survey.unreadable.items())},
+        repeats=_repeats(dataset, survey),
+        methods=features | _means(main),
+        by_generations={count: _means(it) for count, it in by_generations.items()},
+        by_users={count: _means(it) for count, it in by_users.items()},
+        t_tests={figure: _t_test(main, figure) for figure in TESTED},
+        controls=controls,
+        runs={name: it.runs for name, it in main.items()},
+        seconds={count: _seconds(it) for count, it in by_users.items()},
+    )
+
+
+def _means(selectors: dict[str, Series]) -> Means:
+    return {name: average(series.runs) for name, series in selectors.items()}
+
+
+def _seconds(selectors: dict[str, Series]) -> dict[str, float]:
+    return {name: float(np.mean(series.seconds)) for name, series in selectors.items()}
+
+
+def _t_test(selectors: dict[str, Series], figure: str) -> dict[str, float | None]:
+    columns = {name: [getattr(run, figure) for run in it.runs] for name, it in selectors.items()}
+    return paired_test(**columns)._asdict()
+
+
+def _repeats(dataset: Dataset, survey: Survey) -> list[str]:
+    readable = np.array(sorted(survey.fingerprints))
+    return [dataset.keys[it] for it in np.setdiff1d(readable, distinct(dataset, survey, readable))]

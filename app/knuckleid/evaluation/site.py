@@ -1,0 +1,91 @@
+"""The service without its database: enrolled references, a trained model, and galleries of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from knuckleid.errors import TooFewSamplesError
+from knuckleid.evaluation.acquisition import Progress, Survey, in_parallel, read_crops
+from knuckleid.evaluation.dataset import Dataset, Indices
+from knuckleid.evaluation.errors import UnusableDataError
+from knuckleid.evaluation.protocol import distinct
+from knuckleid.recognition.gallery import Gallery
+from knuckleid.recognition.images import Crop
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.template import Template
+from knuckleid.recognition.training import choose_samples, train
+
+
+class Site:
+    """Enrols `references`, then trains on those of the subjects in `trained_on`.
+
+    A sample is one knuckle of one image. Subjects and images go by the dataset's numbers.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        survey: Survey,
+        references: Indices,
+        trained_on: Indices,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        found = in_parallel(
+            lambda image: [(crop, Template.of(crop)) for crop in read_crops(dataset.paths[image])],
+            references.tolist(),
+            "Enrolling",
+            progress,
+        )
+        self.templates_of = {
+            int(image): [template for _, template in knuckles]
+            for image, knuckles in zip(references, found, strict=True)
+        }
+        stored = set(distinct(dataset, survey, references))  # a repeated upload adds nothing
+        samples = [
+            (image, crop, template)
+            for image, knuckles in zip(references, found, strict=True)
+            if image in stored
+            for crop, template in knuckles
+        ]
+        if not samples:
+            raise UnusableDataError(_nothing_enrolled(dataset, survey))
+        images, crops, self._templates = zip(*samples, strict=True)
+        self._subject_of = dataset.subject_of[list(images)]
+        self.subjects = np.unique(self._subject_of)
+        self.model, self.is_trained = self._train(crops, trained_on, seed, progress)
+        self._vectors = self.model.vectors(crops)
+
+    def gallery(self, subjects: Indices) -> Gallery:
+        samples = np.flatnonzero(np.isin(self._subject_of, subjects))
+        gallery = Gallery(self.model, lambda ids: {it: self._templates[it] for it in ids})
+        gallery.add(samples.tolist(), self._subject_of[samples].tolist(), self._vectors[samples])
+        return gallery
+
+    def _train(
+        self, crops: Sequence[Crop], subjects: Indices, seed: int, progress: Progress
+    ) -> tuple[Model, bool]:
+        """The model that the service would end up with, and whether that is a trained one."""
+        offered = np.flatnonzero(np.isin(self._subject_of, subjects))
+        chosen = choose_samples({int(it): int(self._subject_of[it]) for it in offered}, seed)
+        builtin = Model.builtin()
+        try:
+            training = train(
+                [crops[sample] for sample in chosen],
+                self._subject_of[chosen].tolist(),
+                builtin,
+                lambda _, done: progress("Training", done),
+                seed,
+            )
+        except TooFewSamplesError:
+            return builtin, False
+        progress("Training", 1)
+        return (builtin, False) if training.is_worse else (training.model, True)
+
+
+def _nothing_enrolled(dataset: Dataset, survey: Survey) -> str:
+    reasons = survey.unreadable | {image: it.advice for image, it in survey.refused.items()}
+    first = min(reasons)
+    return (
+        f"No reference image could be enrolled. The first, {dataset.keys[first]}: {reasons[first]}"
+    )

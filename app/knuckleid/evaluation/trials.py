@@ -1,0 +1,98 @@
+"""Attempts at a door: planned first, then all made in one pass over the images."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from knuckleid.evaluation.acquisition import Progress, in_parallel, read_crops
+from knuckleid.evaluation.dataset import Dataset, Indices
+from knuckleid.evaluation.site import Site
+from knuckleid.recognition.confirmation import pair_score
+from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE, Decision
+from knuckleid.recognition.gallery import Gallery, compare
+from knuckleid.recognition.probe import Probe
+
+NO_SCORE = -100.0  # far below any real score, so that a refused image fails at any threshold
+NOBODY = -1
+
+
+class Outcome(NamedTuple):
+    """The defaults stand where the probe or the reference was refused."""
+
+    score: float = NO_SCORE  # of the best candidate
+    admitted: int = NOBODY  # as this subject
+    rank: float = np.inf  # of the probe's own subject among the candidates, from 1
+
+
+Judge = Callable[[Sequence[Probe], int, int], Outcome]  # knuckles, their subject, the target
+
+
+class Trial:
+    """Each of `images` meets its entry in `targets`: an image, a subject or a gallery."""
+
+    def __init__(self, images: Indices, targets: Indices, judge: Judge) -> None:
+        order = np.argsort(images, kind="stable")
+        self.images, self.targets = images[order], targets[order]
+        self.scores, self.admitted, self.ranks = (np.full(len(images), it) for it in Outcome())
+        self._judge = judge
+
+    def attempt(self, image: int, subject: int, knuckles: Sequence[Probe]) -> None:
+        for row in range(*np.searchsorted(self.images, [image, image + 1])):
+            outcome = self._judge(knuckles, subject, int(self.targets[row]))
+            self.scores[row], self.admitted[row], self.ranks[row] = outcome
+
+
+def run_trials(dataset: Dataset, trials: Sequence[Trial], progress: Progress) -> None:
+    """An image becomes probes once, meets all its targets and is dropped: probes are large."""
+
+    def attempt_all(image: int) -> None:
+        if knuckles := [Probe(crop) for crop in read_crops(dataset.paths[image])]:
+            for trial in trials:
+                trial.attempt(image, int(dataset.subject_of[image]), knuckles)
+
+    images = np.unique(np.concatenate([trial.images for trial in trials]))
+    in_parallel(attempt_all, images.tolist(), "Matching", progress)
+
+
+def comparing(site: Site) -> Judge:
+    """One picture against one reference image."""
+
+    def judge(knuckles: Sequence[Probe], subject: int, reference: int) -> Outcome:
+        templates = site.templates_of[reference]
+        if not templates:
+            return Outcome()
+        if len(knuckles) == len(templates) == 1:
+            return Outcome(pair_score(knuckles[0], templates[0]))
+        return Outcome(_outcome(compare([knuckles], templates, VERIFY_RATE), subject).score)
+
+    return judge
+
+
+def verifying(gallery: Gallery) -> Judge:
+    """One picture against all samples of the subject that it claims to be."""
+
+    def judge(knuckles: Sequence[Probe], subject: int, claimed: int) -> Outcome:
+        return _outcome(gallery.verify([knuckles], claimed, VERIFY_RATE), subject)
+
+    return judge
+
+
+def identifying(galleries: Sequence[Gallery]) -> Judge:
+    """One picture against a whole gallery."""
+
+    def judge(knuckles: Sequence[Probe], subject: int, gallery: int) -> Outcome:
+        return _outcome(galleries[gallery].identify([knuckles], IDENTIFY_RATE), subject)
+
+    return judge
+
+
+def _outcome(decision: Decision, own_subject: int) -> Outcome:
+    if not decision.candidates:
+        return Outcome()
+    ranking = [candidate.subject for candidate in decision.candidates]
+    return Outcome(
+        score=decision.candidates[0].score,
+        admitted=NOBODY if decision.subject is None else decision.subject,
+        rank=ranking.index(own_subject) + 1 if own_subject in ranking else np.inf,
+    )
