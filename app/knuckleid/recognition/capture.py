@@ -2,12 +2,15 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 import numpy as np
 
-from knuckleid.recognition.finder import Search, Site, find_knuckles
+from knuckleid.recognition.finder.fingers import Finger
+from knuckleid.recognition.finder.hand import find_hand
+from knuckleid.recognition.finder.silhouette import Silhouette
+from knuckleid.recognition.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
 from knuckleid.recognition.gate import MIN_CROP_SHARPNESS, MIN_PHOTO_SHARPNESS, judge
 from knuckleid.recognition.images import (
     MAX_CROP_SIDE,
@@ -30,7 +33,7 @@ MAX_CROP_ASPECT = 3.2  # anything longer shows more of the finger than its knuck
 # A crop's shape hints at how its finger lies. At 2:1 only very clear creases overrule it.
 SHAPE_WEIGHT = 0.4
 MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
-MIN_FINGER_WIDTH = 30  # pixels
+MIN_FINGER_WIDTH = 24  # pixels
 HAND_BREADTH = 5  # finger widths
 
 
@@ -69,14 +72,15 @@ def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
     if fault is None and long_side <= MAX_CROP_ASPECT * short_side:
         return (whole,)
 
-    search = find_knuckles(picture.pixels, overview)
-    outcomes = [_at_site(site, picture) for site in search.sites]
+    hand = find_hand(overview)
+    factor = len(picture.pixels) // len(overview)
+    outcomes = [_on_finger(finger.enlarged(factor), picture) for finger in hand.fingers]
     if knuckles := tuple(outcome for outcome in outcomes if isinstance(outcome, Knuckle)):
         return knuckles
     if short_side * long_side < MIN_PHOTO_PIXELS or fault in (Retake.BLANK, Retake.TOO_DARK):
         return fault or Retake.NO_KNUCKLE
     faults = [outcome for outcome in outcomes if isinstance(outcome, Retake)]
-    return mode(faults) if faults else _why_no_fingers(search, fault)
+    return mode(faults) if faults else _why_no_fingers(hand.silhouette, fault)
 
 
 def _as_crop(overview: Pixels, size: tuple[int, int]) -> Knuckle:
@@ -88,26 +92,29 @@ def _as_crop(overview: Pixels, size: tuple[int, int]) -> Knuckle:
     if quality.direction + SHAPE_WEIGHT * math.log(width / height) >= 0:
         return Knuckle(crop, outline, quality)
     turned = np.ascontiguousarray(np.rot90(crop))
-    return Knuckle(turned, outline[1:] + outline[:1], measure(turned))
+    return Knuckle(
+        turned, outline[1:] + outline[:1], replace(quality, direction=-quality.direction)
+    )
 
 
-def _at_site(site: Site, picture: Picture) -> Knuckle | Retake:
+def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
+    site = Site.on(finger, picture.pixels)
     width, height = picture.size
     scale = width / picture.pixels.shape[1]
-    corners = Site(site.axis.enlarged(scale)).corners
+    corners = site.axis.enlarged(scale).corners(CORE_LENGTH, CORE_BREADTH)
     if not all(0 <= corner.real < width and 0 <= corner.imag < height for corner in corners):
         return Retake.CUT_OFF
     if site.axis.width < MIN_FINGER_WIDTH:
         return Retake.TOO_FAR
     crop = site.cut_from(picture.pixels)
-    quality = measure(crop)
+    quality = measure(core_of(crop))
     outline = tuple((float(corner.real), float(corner.imag)) for corner in corners)
     return judge(quality, MIN_PHOTO_SHARPNESS) or Knuckle(crop, outline, quality)
 
 
-def _why_no_fingers(search: Search, fault: Retake | None) -> Retake:
+def _why_no_fingers(silhouette: Silhouette, fault: Retake | None) -> Retake:
     if fault in (Retake.BLURRED, Retake.NOISY):
         return fault
-    if search.sides_touched >= 2 and search.breadth > HAND_BREADTH * MIN_FINGER_WIDTH:
+    if silhouette.sides_touched >= 2:
         return Retake.CUT_OFF
     return Retake.NO_HAND

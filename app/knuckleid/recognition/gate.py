@@ -35,17 +35,18 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
 
 def _has_background(quality: Quality) -> bool:
     """Skin has detail everywhere. A scene has plain parts, and steps between them."""
-    has_outline = quality.edge > max(0.065, 11 * quality.contrast * quality.evenness)
+    has_outline = quality.edge > min(max(6 * quality.contrast * quality.evenness, 0.055), 0.11)
     return has_outline or quality.evenness < 0.1
 
 
 def _is_pattern(quality: Quality) -> bool:
     """Print has two tones. Stripes, wood and cloth are too straight or too uniform."""
+    is_seams = quality.alignment > 0.8 and quality.evenness < 0.2  # of fingers held together
     is_print = quality.shading < 0.13 and quality.contrast > 0.025
-    return is_print or quality.alignment > 0.8 or quality.evenness > 0.73
+    return is_print or is_seams or quality.alignment > 0.9 or quality.evenness > 0.73
 
 
 def _has_creases(quality: Quality) -> bool:
     """The deeper creases are, the more clearly they cross the finger. Faint ones need not."""
-    is_faint_and_patchy = quality.contrast < 0.025 and quality.evenness < 0.6
-    return quality.direction > 0.1 + quality.edge or is_faint_and_patchy
+    is_faint_and_patchy = quality.contrast < 0.025 and quality.evenness < 0.58
+    return quality.direction > 0.04 + 2 * quality.contrast + quality.edge or is_faint_and_patchy

@@ -29,7 +29,7 @@ FORMAT_NAMES = "JPEG, PNG, BMP, TIFF, WebP, GIF or HEIC"
 SENSOR_BITS = (8, 10, 12, 14, 16)
 # A JPEG is decoded at a half, a quarter or an eighth of its size while both sides keep this many
 # pixels: a hand that fills half of such a frame has more detail than the matcher uses.
-ENOUGH_SIDE = 720
+ENOUGH_SIDE = 600
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
@@ -88,6 +88,17 @@ def overview_of(pixels: Pixels) -> Pixels:
     height, width = pixels.shape[:2]
     factor = max(1, round(math.sqrt(height * width / OVERVIEW_PIXELS)))
     return resize(pixels[: height - height % factor, : width - width % factor], 1 / factor)
+
+
+def painted_over(grey: Field, keep: Field) -> Field:
+    """Where `keep` falls from 1 to 0, fade into the smoothed brightness of what is kept nearby."""
+    kept = cv2.merge([grey * keep, keep])
+    # Each wider window counts for less, so the paint joins on without a step and carries far.
+    pooled = sum(cv2.blur(kept, (side, side)) / side for side in (7, 21, 63))
+    totals, weights = cv2.split(np.asarray(pooled))
+    everywhere = [mean / 255 for mean in cv2.mean(kept)]
+    paint = (totals + everywhere[0]) / (weights + everywhere[1] + 1e-9)
+    return np.asarray(paint + keep * (grey - paint))
 
 
 def _decode(image: Image.Image) -> Picture:

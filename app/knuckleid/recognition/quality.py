@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from knuckleid.recognition.images import Crop, Field, resize
+from knuckleid.recognition.images import Crop, Field, painted_over, resize
 
 MEASURED_PIXELS = 6000  # about what the matcher sees; finer detail, or noise, does not matter
 MARGIN = 1 / 14  # left out on every side, since scanners draw borders
@@ -25,7 +25,7 @@ class Quality:
     direction: float  # 1 if all lines run from top to bottom, -1 if from side to side
     alignment: float  # 1 if all lines are parallel, 0 if they run every way
     evenness: float  # the detail of the smoother patches over that of the roughest
-    edge: float  # the steepest broad step in brightness: an outline, not a crease
+    edge: float  # the steepest step in brightness that is left when creases are filled in
     shading: float  # 0 if most pixels share the lightest or the darkest tone, as in print
 
 
@@ -37,17 +37,16 @@ def measure(crop: Crop) -> Quality:
     creases = smooth - smoother
     fine, depth = _mean_size(logs - smooth), _mean_size(creases)
     coarse = _mean_size(smoother - cv2.GaussianBlur(smoother, (15, 15), 3))
-    lean = _lean(creases)
     return Quality(
         brightness=cv2.mean(grey)[0] / 255,
         glare=np.count_nonzero(grey > WHITE) / grey.size,
         contrast=depth,
         sharpness=fine / coarse,
         grain=fine / depth,
-        direction=lean.real,
-        alignment=abs(lean),
+        direction=_lean(*_damped_slopes(creases)).real,
+        alignment=abs(_lean(*_slopes(creases))),
         evenness=_evenness(creases, grey),
-        edge=_quantiles(cv2.magnitude(*_slopes(smoother))[::2, ::2], 0.97)[0],
+        edge=_edge(smooth),
         shading=_shading(grey),
     )
 
@@ -64,11 +63,8 @@ def _without_filled_corners(grey: Field) -> Field:
     if corners.min() > BLACK and corners.max() < WHITE:
         return grey
     y, x = np.ogrid[-1 : 1 : grey.shape[0] * 1j, -1 : 1 : grey.shape[1] * 1j]
-    filled = (((grey < BLACK) | (grey > WHITE)) & (x * x + y * y > 1)).astype(np.uint8)
-    wedges = cv2.dilate(filled, np.ones((5, 5), np.uint8))
-    skin = (1 - wedges).astype(np.float32)
-    nearby = cv2.blur(grey * skin, (15, 15)) / (cv2.blur(skin, (15, 15)) + 1e-3)
-    return np.where(wedges, nearby.clip(0), grey)
+    filled = (((grey < BLACK) | (grey > WHITE)) & (x * x + y * y > 1)).astype(np.float32)
+    return painted_over(grey, 1 - cv2.dilate(filled, np.ones((5, 5), np.uint8)))
 
 
 def _mean_size(values: Field) -> float:
@@ -79,14 +75,24 @@ def _slopes(values: Field) -> tuple[Field, Field]:
     return cv2.Sobel(values, -1, 1, 0, scale=1 / 8), cv2.Sobel(values, -1, 0, 1, scale=1 / 8)
 
 
-def _lean(creases: Field) -> complex:
-    """The mean direction of the slopes, at twice its angle so that a crease's two sides agree."""
-    x, y = _slopes(creases)
+def _damped_slopes(values: Field) -> tuple[Field, Field]:
+    """So that one strong line does not outvote the rest."""
+    x, y = _slopes(values)
     steepness = cv2.magnitude(x, y)
-    damping = steepness + _mean_size(steepness)  # or one strong line would outvote the rest
-    x, y = (x / damping).ravel(), (y / damping).ravel()
-    xx, yy, xy = float(x @ x), float(y @ y), float(x @ y)
+    damping = steepness + _mean_size(steepness)
+    return x / damping, y / damping
+
+
+def _lean(x: Field, y: Field) -> complex:
+    """The mean direction of slopes, at twice its angle so that the two sides of a line agree."""
+    xx, yy, xy = float(np.vdot(x, x)), float(np.vdot(y, y)), float(np.vdot(x, y))
     return complex(xx - yy, 2 * xy) / (xx + yy + 1e-6)
+
+
+def _edge(smooth: Field) -> float:
+    uncreased = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
+    steepness = cv2.magnitude(*_slopes(cv2.GaussianBlur(uncreased, (9, 9), 1.5)))
+    return _quantiles(steepness[::2, ::2], 0.97)[0]
 
 
 def _evenness(creases: Field, grey: Field) -> float:

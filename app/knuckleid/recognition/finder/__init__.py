@@ -1,5 +1,4 @@
-"""Finds the major knuckles in a photo of a hand or a finger, from outline and creases alone."""
+"""Finds the major knuckles in a photo of a hand or a finger, from outline and creases alone.
 
-from knuckleid.recognition.finder.search import Search, Site, find_knuckles
-
-__all__ = ["Search", "Site", "find_knuckles"]
+skin -> silhouette -> fingers (along their borders) -> hand -> joint -> site
+"""

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from knuckleid.recognition.images import Field
+
+Points = NDArray[np.complex128]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Axis:
     def place_of(self, point: complex) -> complex:
         """The inverse of `point`: along + i across."""
         return (point - self.origin) / self.step
+
+    def corners(self, length: float, breadth: float) -> list[complex]:
+        """Those of a rectangle around the origin, clockwise from the top left of its strip."""
+        signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+        return [self.point(along * length / 2, across * breadth / 2) for along, across in signs]
 
     def enlarged(self, factor: float) -> "Axis":
         """The same axis in a picture `factor` times as large."""

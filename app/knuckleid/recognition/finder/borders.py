@@ -8,10 +8,17 @@ from knuckleid.recognition.images import Field
 
 DENSITY = 24  # positions across one expected finger width
 NARROWEST, WIDEST = 13, 38
-TOLL = 0.3  # a step must find this much edge to pay, so that the path ends where the finger does
-BEND_COST = 0.08  # for moving a border, and again for changing the width
+TOLL = 0.4  # a step must find this much edge to pay, so that the path ends where the finger does
+PATIENCE = 3.5  # the loss that a path may make and still be followed, as past a ring
 WEAKER_SHARE = 0.95  # the hand's own outline continues one border of an outer finger, never both
-OFF_CENTRE_COST, OFF_WIDTH_COST, TIP_WIDTH = 12, 4, 0.9
+OFF_CENTRE_COST, OFF_WIDTH_COST, TIP_WIDTH = 12, 4, 0.9  # for where the path starts
+BEND_COST = 0.08  # for moving a border, and again for changing the width
+MOVES = tuple(
+    (left, right, np.float32(BEND_COST * (abs(left) + abs(right) + abs(left - right))))
+    for left in (-1, 0, 1)
+    for right in (-1, 0, 1)
+)
+UNREACHED = -1e9
 
 
 @numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
@@ -20,45 +27,57 @@ def follow_borders(edges: Field) -> tuple[NDArray[np.int64], float]:
 
     `edges` has a row for each step: up to 1 where the finger begins, down to -1 where it ends.
     """
-    gains = _gains(edges)
-    best = gains.argmax()
-    size = gains.shape[1]
-    last, left, right = best // size**2, best // size % size, best % size
-    path = np.empty((last + 1, 2), np.int64)
-    for step in range(last, 0, -1):
-        path[step] = left, right
-        _, left, right = _best_before(gains[step - 1], left, right)
-    path[0] = left, right
-    return path, gains.ravel()[best]
+    steps, size = edges.shape
+    gains = np.empty((steps, size, size), np.float32)  # the most, for a step, a left and a right
+    _start(gains[0])
+    best, last = 0.0, 0
+    for step in range(1, steps):
+        gain = _advance(gains[step - 1], edges[step], gains[step])
+        if gain > best:
+            best, last = gain, step
+        elif gain < best - PATIENCE:
+            break
+    return _path_back(gains[: last + 1]), best
 
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]
-def _gains(edges: Field) -> Field:
-    """The most that a path gains on its way to each step, left position and right position."""
-    steps, size = edges.shape
-    gains = np.full((steps, size, size), -np.inf, np.float32)
-    for step in range(steps):
-        for left in range(1, size - 1):
-            for right in range(left + NARROWEST, min(left + WIDEST, size - 1)):
-                if step == 0:
-                    off_centre = (left + right + 1 - size) / 2 / DENSITY
-                    off_width = (right - left) / DENSITY - TIP_WIDTH
-                    gain = -OFF_CENTRE_COST * off_centre**2 - OFF_WIDTH_COST * off_width**2
-                else:
-                    rise, fall = edges[step, left], -edges[step, right]
-                    edge = WEAKER_SHARE * min(rise, fall) + (1 - WEAKER_SHARE) * max(rise, fall)
-                    gain = _best_before(gains[step - 1], left, right)[0] + edge - TOLL
-                gains[step, left, right] = gain
-    return gains
+def _start(gains: Field) -> None:
+    size = len(gains)
+    gains[:] = UNREACHED
+    for left in range(1, size - 1):
+        for right in range(left + NARROWEST, min(left + WIDEST, size - 1)):
+            off_centre = (left + right + 1 - size) / 2 / DENSITY
+            off_width = (right - left) / DENSITY - TIP_WIDTH
+            gains[left, right] = -OFF_CENTRE_COST * off_centre**2 - OFF_WIDTH_COST * off_width**2
 
 
-@numba.njit(cache=True, inline="always")  # type: ignore[untyped-decorator]
-def _best_before(gains: Field, left: int, right: int) -> tuple[float, int, int]:
-    best = -np.inf, left, right
-    for left_move in (-1, 0, 1):
-        for right_move in (-1, 0, 1):
-            bend = abs(left_move) + abs(right_move) + abs(left_move - right_move)
-            gain = gains[left + left_move, right + right_move] - BEND_COST * bend
-            if gain > best[0]:
-                best = gain, left + left_move, right + right_move
+@numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+def _advance(before: Field, edges: Field, gains: Field) -> float:
+    size = len(gains)
+    gains[:] = best = UNREACHED
+    for left in range(1, size - 1):
+        # Unsigned, or the checks for negative indices would double the time.
+        for right in range(np.uint64(left + NARROWEST), np.uint64(min(left + WIDEST, size - 1))):
+            reached = np.float32(UNREACHED)
+            for left_move, right_move, cost in MOVES:
+                earlier = before[np.uint64(left + left_move), right + np.uint64(right_move)]
+                reached = max(reached, earlier - cost)
+            rise, fall = edges[left], -edges[right]
+            edge = WEAKER_SHARE * min(rise, fall) + (1 - WEAKER_SHARE) * max(rise, fall)
+            gains[left, right] = reached + edge - TOLL
+            best = max(best, gains[left, right])
     return best
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _path_back(gains: Field) -> NDArray[np.int64]:
+    path = np.empty((len(gains), 2), np.int64)
+    path[-1, 0], path[-1, 1] = divmod(gains[-1].argmax(), gains.shape[1])
+    for step in range(len(gains) - 2, -1, -1):
+        left, right = path[step + 1]
+        best = -np.inf
+        for left_move, right_move, cost in MOVES:
+            gain = gains[step, left + left_move, right + right_move] - cost
+            if gain > best:
+                best, path[step, 0], path[step, 1] = gain, left + left_move, right + right_move
+    return path

@@ -1,12 +1,12 @@
 """Traces a finger from its tip, along the background or the seam that parts it from the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from knuckleid.recognition.finder.axis import Axis
+from knuckleid.recognition.finder.axis import Axis, Points
 from knuckleid.recognition.finder.borders import DENSITY, follow_borders
 from knuckleid.recognition.images import Field, Pixels, to_grey
 
@@ -14,7 +14,7 @@ from knuckleid.recognition.images import Field, Pixels, to_grey
 TRACED, TRACED_BREADTH = (0.25, 7.25), 3
 STEPS_PER_WIDTH = 6
 SEAM_BREADTH = 9 / DENSITY
-SEAM_DEPTH = 0.15  # a seam this much darker than the skin on both sides is a full border
+SEAM_DEPTH = 0.19  # a seam this much darker than the skin on both sides is a full border
 MIN_LENGTH = 2.2
 MIN_STRENGTH = 0.4
 MIN_SKIN_SHARE = 0.6
@@ -24,35 +24,45 @@ LOCAL_REACH = 0.8  # how far the borders count towards the direction and width a
 @dataclass(frozen=True)
 class Finger:
     axis: Axis  # straight, from the tip
+    has_tip: bool  # False if it starts at the picture's edge, and so may point either way
     strength: float  # the length of clear border on both sides, less a toll
     along: Field  # where on the axis the centres and widths were measured
-    centres: NDArray[np.complex128]
+    centres: Points
     widths: Field
 
     @property
     def length(self) -> float:
         return float(self.along[-1])
 
+    def enlarged(self, factor: int) -> "Finger":
+        """The same finger in a picture `factor` times as large."""
+        axis = self.axis.enlarged(factor)
+        centres = axis.origin + (self.centres - self.axis.origin) * factor
+        return replace(self, axis=axis, centres=centres, widths=self.widths * factor)
+
     def axis_at(self, along: float) -> Axis:
         """The middle, direction and width of the finger there: few fingers are straight."""
         weights = np.exp(-0.5 * ((self.along - along) / LOCAL_REACH) ** 2)
-        heading, centre = np.polyfit(self.along - along, self.centres, 1, w=np.sqrt(weights))
-        return Axis(centre, np.sign(heading) * np.average(self.widths, weights=weights))
+        heading, centre = _line(self.along - along, self.centres, weights)
+        return Axis(centre, np.sign(heading) * (weights @ self.widths / weights.sum()))
 
 
 def tracing_layers(overview: Pixels, skin: Field) -> Field:
-    """Two layers, both 0 on the background and about 1 on the hand: its cover and its shading."""
+    """The hand's cover and its shading, both about 1 on it and 0 off it, and 1 for "in view"."""
     cover = np.clip((skin - 0.25) / 0.35, 0, 1)  # shadows on the background reach a quarter
     shading = (to_grey(overview) + np.float32(20)) * cover * cover
-    return np.asarray(cv2.merge([cover, shading * (cover.sum() / (shading.sum() + 1))]), np.float32)
+    shading *= cover.sum() / (shading.sum() + 1)
+    return cv2.merge([cover, shading, np.ones_like(cover)])
 
 
 def trace_finger(layers: Field, tip: Axis) -> Finger | None:
     guess = _aimed(layers, tip)
     path, gain = follow_borders(_edges(layers, guess))
-    if len(path) < STEPS_PER_WIDTH:
+    if len(path) < 1.5 * STEPS_PER_WIDTH:
         return None
-    finger = _fitted(guess, path, gain / STEPS_PER_WIDTH)
+    finger = _fitted(
+        guess, path, gain, has_tip=bool(guess.strip(layers, (-0.3, -0.1), 0.2, 5)[..., 2].all())
+    )
     if finger.length < MIN_LENGTH or finger.strength < MIN_STRENGTH:
         return None
     skin_share = finger.axis.strip(layers, (1, 2.5), 0.6, density=5)[..., 0].mean()
@@ -74,20 +84,31 @@ def _edges(layers: Field, axis: Axis) -> Field:
     steps = cv2.resize(
         strip, None, fx=STEPS_PER_WIDTH / DENSITY, fy=1, interpolation=cv2.INTER_AREA
     )
-    cover, shading = cv2.split(cv2.blur(steps, (3, 1)))
+    cover, shading, in_view = cv2.split(cv2.blur(steps, (3, 1)))
     across_a_seam = np.ones((round(SEAM_BREADTH * DENSITY), 1), np.uint8)
     seamless = cv2.morphologyEx(shading, cv2.MORPH_CLOSE, across_a_seam)
     seams = (1 - shading / (seamless + 1e-3)) / SEAM_DEPTH
     body = cover * np.clip(1.15 - seams, 0, 1)
-    return np.ascontiguousarray(np.tanh(cv2.Sobel(body, -1, 0, 1, ksize=1, scale=2.2)).T)
+    edges = np.tanh(cv2.Sobel(body, -1, 0, 1, ksize=1, scale=2.2))
+    # The picture's own edge is no border: it would make a narrow finger of half a finger.
+    return np.ascontiguousarray((edges * cv2.erode(in_view, np.ones((3, 1), np.uint8))).T)
 
 
-def _fitted(guess: Axis, path: NDArray[np.int64], strength: float) -> Finger:
+def _fitted(guess: Axis, path: NDArray[np.int64], gain: float, has_tip: bool) -> Finger:
     along = TRACED[0] + (np.arange(len(path)) + 0.5) / STEPS_PER_WIDTH
     left, right = (path.T + 0.5) / DENSITY - TRACED_BREADTH / 2
     centres = guess.origin + guess.step * (along + 0.5j * (left + right))
     widths = (right - left) * guess.width
-    width = np.median(widths[len(path) // 3 : -len(path) // 6])  # clear of the nail and the web
-    heading, tip = np.polyfit(along, centres, 1)
+    width = widths[len(path) // 3 : -len(path) // 6].mean()  # clear of the nail and the web
+    heading, tip = _line(along, centres, np.ones(len(path)))
     axis = Axis(tip, np.sign(heading) * width)
-    return Finger(axis, strength, along * abs(heading) / width, centres, widths)
+    stretch = abs(heading) / width  # from guessed widths to measured ones
+    return Finger(axis, has_tip, gain / STEPS_PER_WIDTH * stretch, along * stretch, centres, widths)
+
+
+def _line(along: Field, points: Points, weights: Field) -> tuple[complex, complex]:
+    """Slope and intercept by weighted least squares, ten times faster than `numpy.polyfit`."""
+    shares = weights / weights.sum()
+    offsets = along - shares @ along
+    slope = (shares * offsets) @ points / (shares @ offsets**2)
+    return slope, shares @ (points - slope * along)

@@ -11,7 +11,10 @@ MAX_FINGERS = 4
 # A finger's width over the silhouette's radius: for a hand, for part of one, for a lone finger.
 WIDTH_GUESSES = (0.37, 0.8, 1.7)
 MIN_TRACEABLE_WIDTH = 4  # pixels
-CLEAR_HAND_STRENGTH = 7.5  # four fingers this strong leave another skin map nothing to add
+SEVERAL_FINGERS_STRENGTH = 3
+USUAL_MAX_LENGTH = 6  # finger widths
+TIPLESS_MERIT = 0.5  # a finger that leaves the picture is also found backwards, from there
+CLEAR_HAND_STRENGTH = 5  # four fingers this strong leave another skin map nothing to add
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Hand:
 
     @property
     def strength(self) -> float:
-        return sum(finger.strength for finger in self.fingers)
+        return sum(map(_merit, self.fingers))
 
 
 def find_hand(overview: Pixels) -> Hand:
@@ -36,21 +39,32 @@ def find_hand(overview: Pixels) -> Hand:
 def _hand_in(overview: Pixels, skin: Field) -> Hand:
     silhouette = Silhouette.of(skin)
     layers = tracing_layers(overview, skin)
+    hand = Hand(silhouette, [])
+    traced: list[Finger] = []
     for guess in WIDTH_GUESSES:
         width = max(guess * silhouette.radius, MIN_TRACEABLE_WIDTH)
-        traced = [finger for tip in silhouette.tips(width) if (finger := trace_finger(layers, tip))]
+        traced += [
+            finger for tip in silhouette.tips(width) if (finger := trace_finger(layers, tip))
+        ]
         if traced:
-            return Hand(silhouette, _foremost(_distinct(traced)))
-    return Hand(silhouette, [])
+            hand = Hand(silhouette, _foremost(_distinct(traced)))
+        if hand.strength > SEVERAL_FINGERS_STRENGTH:
+            break
+    return hand
 
 
 def _distinct(fingers: list[Finger]) -> list[Finger]:
     """Strongest first, and each once: a square nail has two corners to start from."""
     kept: list[Finger] = []
-    for finger in sorted(fingers, key=lambda finger: finger.strength, reverse=True):
+    for finger in sorted(fingers, key=_merit, reverse=True):
         if not any(_lies_on(finger, other) for other in kept):
             kept.append(finger)
     return kept
+
+
+def _merit(finger: Finger) -> float:
+    slenderness = max(finger.length / USUAL_MAX_LENGTH, 1)  # a sliver of shadow, or a pen
+    return finger.strength / slenderness**2 * (1 if finger.has_tip else TIPLESS_MERIT)
 
 
 def _lies_on(finger: Finger, other: Finger) -> bool:

@@ -1,45 +1,70 @@
 """Finds the major knuckle along a finger: the most creased skin near where anatomy puts it."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from knuckleid.recognition.finder.axis import Axis
+from knuckleid.recognition.finder.fingers import Finger
 from knuckleid.recognition.images import Field, Pixels
 
-# All lengths are in finger widths from the tip.
-SEARCHED, SEARCHED_BREADTH = (1.0, 5.2), 0.6
+# All lengths are in finger widths, and places are counted from the tip.
+SEARCHED, SEARCHED_BREADTH = (0.4, 5.4), 0.6
 DENSITY = 40
 USUAL_PLACE = 3.0
 USUAL_SHARE = 0.66  # of the length from the tip to the web
+WEB_WEIGHT = 0.55
 PLACE_SPREAD = 0.6  # the minor knuckle, creased too, lies about 1.5 nearer to the tip
-KNUCKLE_SPREAD = 0.25
+CREASE_BAND = 1.1, 3.6  # pixels at that density
+KNUCKLE_SPREAD = 0.3
 SETTLING_REACH = 0.35
+RING_SHARE = 0.2  # this much of the finger's breadth in a foreign colour is no freckle
+RING_MARGIN = 0.15  # for the ring's shadow
 
 
-def find_joint(pixels: Pixels, finger: Axis, length: float) -> float:
-    """How far along the finger the middle of its major knuckle is."""
-    strip = np.atleast_3d(finger.strip(pixels, SEARCHED, SEARCHED_BREADTH, DENSITY))
+class Joint(NamedTuple):
+    place: float
+    bare_before: float  # how far skin reaches from there, up to a nail, a ring or the photo's edge
+    bare_after: float
+
+
+def find_joint(photo: Pixels, finger: Finger) -> Joint:
+    strip = np.atleast_3d(finger.axis.strip(photo, SEARCHED, SEARCHED_BREADTH, DENSITY))
     logs = np.log(strip + np.float32(10))
     along = SEARCHED[0] + (np.arange(strip.shape[1]) + 0.5) / DENSITY
-    creasing = gaussian_filter1d(_creasing(logs) * _bareness(logs), KNUCKLE_SPREAD * DENSITY)
-    expected = np.clip(0.7 * USUAL_SHARE * length + 0.3 * USUAL_PLACE, 2, 3.8)
-    likeliest = along[np.argmax(creasing * np.exp(-0.5 * ((along - expected) / PLACE_SPREAD) ** 2))]
+    is_covered = _covered(logs, along < finger.length) | ~strip.any(axis=(0, 2))
+    is_covered = maximum_filter1d(is_covered, round(2 * RING_MARGIN * DENSITY))
+    depths = _crease_depths(logs) * (~is_covered & (along < finger.length + KNUCKLE_SPREAD))
+    creasing = gaussian_filter1d(depths, KNUCKLE_SPREAD * DENSITY, mode="constant")
+    likeliest = along[np.argmax(creasing * _expectation(finger, along))]
     # The expectation changes with the pose. The creases do not, so they have the last word.
-    return float(along[np.argmax(creasing * (np.abs(along - likeliest) < SETTLING_REACH))])
+    place = along[np.argmax(creasing * (np.abs(along - likeliest) < SETTLING_REACH))]
+    covered = along[is_covered] - place
+    before, after = -covered[covered <= 0], covered[covered >= 0]
+    return Joint(place, before.min(initial=np.inf), after.min(initial=np.inf))
 
 
-def _creasing(logs: Field) -> Field:
+def _expectation(finger: Finger, along: Field) -> Field:
+    if finger.has_tip:
+        blend = WEB_WEIGHT * USUAL_SHARE * finger.length + (1 - WEB_WEIGHT) * USUAL_PLACE
+        place, spread = np.clip(blend, 2, 3.8), PLACE_SPREAD
+    else:
+        place, spread = min(finger.length / 2, USUAL_PLACE), 2 * PLACE_SPREAD
+    return np.asarray(np.exp(-0.5 * ((along - place) / spread) ** 2))
+
+
+def _crease_depths(logs: Field) -> Field:
     """The depth of lines across the finger, at each place along it."""
     grey = logs.mean(axis=2)
-    fine, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma, sigmaY=2) for sigma in (0.8, 2.5))
-    depth = np.sqrt(np.abs(fine - coarse)).mean(axis=0) ** 2  # roots: one spot counts for little
-    return np.asarray(np.minimum(depth, 4 * np.median(depth)), np.float32)
+    fine, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma, sigmaY=2) for sigma in CREASE_BAND)
+    return np.asarray(np.sqrt(np.abs(fine - coarse)).mean(axis=0) ** 2)  # a spot counts for little
 
 
-def _bareness(logs: Field) -> Field:
-    """Near 1 on skin, and near 0 at a ring, which has another hue or shines."""
-    hue, brightness = (logs[..., 0] - logs[..., -1]).mean(axis=0), logs.mean(axis=(0, 2))
-    off_hue, shine = np.abs(hue - np.median(hue)), np.maximum(brightness - np.median(brightness), 0)
-    strangeness = maximum_filter1d(off_hue / 0.25 + shine / 0.4, DENSITY // 4)
-    return np.asarray(1 / (1 + strangeness**4), np.float32)
+def _covered(logs: Field, is_finger: Field) -> Field:
+    """The places where something glints, or lacks the redness that metal and stone never have."""
+    green = logs[..., logs.shape[2] // 2]
+    redness = logs[..., 0] - green
+    is_pale = redness < 0.45 * np.median(redness[::4, is_finger]) - 0.04
+    is_glint = green > np.median(green[::4, is_finger]) + 0.7
+    return np.asarray((is_pale | is_glint).mean(axis=0) > RING_SHARE)

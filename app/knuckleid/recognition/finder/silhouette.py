@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from knuckleid.recognition.finder.axis import Axis
+from knuckleid.recognition.finder.axis import Axis, Points
 from knuckleid.recognition.images import Field
-
-Outline = NDArray[np.complex128]
 
 SKIN_LEVEL = 0.4  # under a half, as nails are paler than skin
 MAX_PIECES = 4  # a ring can cut a finger off from the rest
@@ -22,7 +19,7 @@ MAX_TIPS = 12
 
 @dataclass(frozen=True)
 class Silhouette:
-    outlines: tuple[Outline, ...]
+    outlines: tuple[Points, ...]
     radius: float  # of the largest circle inside: half the breadth of the hand, or of a lone finger
     sides_touched: int  # how many of the picture's four edges it reaches
 
@@ -50,7 +47,7 @@ class Silhouette:
         return [axis for _, axis in bends[:MAX_TIPS]]
 
 
-def _bends(outline: Outline, width: float) -> list[tuple[float, Axis]]:
+def _bends(outline: Points, width: float) -> list[tuple[float, Axis]]:
     travelled = np.abs(np.diff(outline, prepend=outline[0])).cumsum()
     stations = np.arange(0, travelled[-1], width / POINTS_PER_WIDTH)
     points = gaussian_filter1d(np.interp(stations, travelled, outline), 2, mode="wrap")

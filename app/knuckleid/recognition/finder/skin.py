@@ -26,8 +26,10 @@ def skin_maps(overview: Pixels) -> Iterator[Field]:
 
 
 def _distance_from_background(logs: Field) -> Field:
-    rim = np.concatenate([logs[0], logs[-1], logs[:, 0], logs[:, -1]])
-    background = np.median(rim[::SURVEY_STRIDE], axis=0)
+    rim = np.concatenate([logs[0], logs[-1], logs[:, 0], logs[:, -1]])[::SURVEY_STRIDE]
+    redness = rim @ REDNESS[0]
+    # In a close-up, skin can take up most of the rim. It is then the redder part.
+    background = np.median(rim[redness <= np.median(redness) + 1e-3], axis=0)
     offsets = cv2.transform(logs, np.column_stack([OPPONENTS, -OPPONENTS @ background]))
     return np.sqrt(cv2.transform(offsets * offsets, np.ones((1, 3))))
 
