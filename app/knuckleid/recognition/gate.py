@@ -12,8 +12,9 @@ MIN_BRIGHTNESS = 0.04
 MAX_GLARE = 0.4
 MIN_CONTRAST = 0.002
 MAX_GRAIN = 1.45
+OUTLINE_EDGE = 0.055
 MIN_CROP_SHARPNESS = 0.3
-MIN_PHOTO_SHARPNESS = 0.16  # a knuckle has few of a photo's pixels, and others beside it to help
+MIN_PHOTO_SHARPNESS = 0.19  # a knuckle has few of a photo's pixels, and others beside it to help
 
 
 def judge(quality: Quality, min_sharpness: float) -> Retake | None:
@@ -35,8 +36,11 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
 
 def _has_background(quality: Quality) -> bool:
     """Skin has detail everywhere. A scene has plain parts, and steps between them."""
-    has_outline = quality.edge > min(max(6 * quality.contrast * quality.evenness, 0.055), 0.11)
-    return has_outline or quality.evenness < 0.1
+    has_outline = quality.edge > min(
+        max(6 * quality.contrast * quality.evenness, OUTLINE_EDGE), 0.11
+    )
+    is_cluttered = quality.evenness < 0.28 and (quality.contrast > 0.04 or quality.sharpness > 1.7)
+    return has_outline or is_cluttered or quality.evenness < 0.1
 
 
 def _is_pattern(quality: Quality) -> bool:

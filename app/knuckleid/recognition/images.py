@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import cv2
@@ -36,11 +36,24 @@ pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=Fa
 
 @dataclass(frozen=True)
 class Picture:
-    pixels: Pixels  # upright; fewer than in the file if that is very large
+    pixels: Pixels  # upright; fewer than in the file if that is a large JPEG
     size: tuple[int, int]  # the file's upright width and height
+    overview: Pixels  # shrunk to about OVERVIEW_PIXELS, which is enough to show shapes
+    content: bytes
+
+    @property
+    def overview_factor(self) -> int:
+        return len(self.pixels) // len(self.overview)
+
+    def finer(self) -> "Picture":
+        """With twice the detail, if the file has it, and the same overview."""
+        if self.pixels.shape[1] == self.size[0]:
+            return self
+        enough_side = 2 * min(self.pixels.shape[:2]) - 1  # halving a side rounds it up
+        return replace(self, pixels=read_picture(self.content, enough_side).pixels)
 
 
-def read_picture(content: bytes) -> Picture:
+def read_picture(content: bytes, enough_side: int = ENOUGH_SIDE) -> Picture:
     """Decode an upload, or raise an error that says what is wrong with it."""
     if len(content) > MAX_IMAGE_BYTES:
         raise ImageTooLargeError(f"The file is larger than {MAX_IMAGE_BYTES >> 20} MB.")
@@ -48,7 +61,7 @@ def read_picture(content: bytes) -> Picture:
         raise UnreadableImageError("The file is empty.")
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as image:
-            return _decode(image)
+            pixels, size = _decode(image, enough_side)
     except Image.DecompressionBombError as error:
         raise ImageTooLargeError(
             f"The image has more than {MAX_PIXELS // 10**6} megapixels."
@@ -59,6 +72,7 @@ def read_picture(content: bytes) -> Picture:
         ) from error
     except Exception as error:  # Pillow's readers raise a dozen kinds on damaged files
         raise UnreadableImageError(f"The image is cut short or damaged: {error}") from error
+    return Picture(pixels, size, _overview_of(pixels), content)
 
 
 def encode_crop(crop: Crop) -> bytes:
@@ -83,13 +97,6 @@ def resize(pixels: NDArray[Depth], factor: float) -> NDArray[Depth]:
     return np.asarray(cv2.resize(pixels, size, interpolation=method), pixels.dtype)
 
 
-def overview_of(pixels: Pixels) -> Pixels:
-    """Shrunk by a whole factor, which is several times faster, to about OVERVIEW_PIXELS."""
-    height, width = pixels.shape[:2]
-    factor = max(1, round(math.sqrt(height * width / OVERVIEW_PIXELS)))
-    return resize(pixels[: height - height % factor, : width - width % factor], 1 / factor)
-
-
 def painted_over(grey: Field, keep: Field) -> Field:
     """Where `keep` falls from 1 to 0, fade into the smoothed brightness of what is kept nearby."""
     kept = cv2.merge([grey * keep, keep])
@@ -101,14 +108,21 @@ def painted_over(grey: Field, keep: Field) -> Field:
     return np.asarray(paint + keep * (grey - paint))
 
 
-def _decode(image: Image.Image) -> Picture:
+def _overview_of(pixels: Pixels) -> Pixels:
+    """Shrunk by a whole factor, which is several times faster than by any other."""
+    height, width = pixels.shape[:2]
+    factor = min(max(1, round(math.sqrt(height * width / OVERVIEW_PIXELS))), height, width)
+    return resize(pixels[: height - height % factor, : width - width % factor], 1 / factor)
+
+
+def _decode(image: Image.Image, enough_side: int) -> tuple[Pixels, tuple[int, int]]:
     width, height = image.size
     if width * height > MAX_PIXELS:
         raise Image.DecompressionBombError
-    image.draft(None, (ENOUGH_SIDE, ENOUGH_SIDE))
+    image.draft(None, (enough_side, enough_side))
     ImageOps.exif_transpose(image, in_place=True)
     is_turned = (image.width > image.height) != (width > height)
-    return Picture(_eight_bits(image), (height, width) if is_turned else (width, height))
+    return _eight_bits(image), (height, width) if is_turned else (width, height)
 
 
 def _eight_bits(image: Image.Image) -> Pixels:

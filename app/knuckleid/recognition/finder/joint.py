@@ -33,7 +33,9 @@ def find_joint(photo: Pixels, finger: Finger) -> Joint:
     strip = np.atleast_3d(finger.axis.strip(photo, SEARCHED, SEARCHED_BREADTH, DENSITY))
     logs = np.log(strip + np.float32(10))
     along = SEARCHED[0] + (np.arange(strip.shape[1]) + 0.5) / DENSITY
-    is_covered = _covered(logs, along < finger.length) | ~strip.any(axis=(0, 2))
+    is_covered = _covered(
+        cv2.blur(logs, (3, 3)).reshape(logs.shape), along < finger.length
+    ) | ~strip.any(axis=(0, 2))
     is_covered = maximum_filter1d(is_covered, round(2 * RING_MARGIN * DENSITY))
     depths = _crease_depths(logs) * (~is_covered & (along < finger.length + KNUCKLE_SPREAD))
     creasing = gaussian_filter1d(depths, KNUCKLE_SPREAD * DENSITY, mode="constant")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from knuckleid.recognition.finder.axis import Axis, Points
-from knuckleid.recognition.images import Field
+from knuckleid.recognition.images import Field, Pixels
 
 SKIN_LEVEL = 0.4  # under a half, as nails are paler than skin
 MAX_PIECES = 4  # a ring can cut a finger off from the rest
@@ -21,6 +21,7 @@ MAX_TIPS = 12
 class Silhouette:
     outlines: tuple[Points, ...]
     radius: float  # of the largest circle inside: half the breadth of the hand, or of a lone finger
+    mask: Pixels
     sides_touched: int  # how many of the picture's four edges it reaches
 
     @classmethod
@@ -35,6 +36,7 @@ class Silhouette:
         return cls(
             outlines=tuple(piece[:, 0, 0] + 1j * piece[:, 0, 1] for piece in pieces),
             radius=min(float(depth.max()), min(mask.shape)),
+            mask=filled,
             sides_touched=sum(
                 bool(side.any()) for side in (filled[0], filled[-1], filled[:, 0], filled[:, -1])
             ),

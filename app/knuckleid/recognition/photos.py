@@ -1,0 +1,98 @@
+"""A photo of a hand or a finger to its usable knuckles, or to the reason why there are none."""
+
+from statistics import mode
+
+import cv2
+import numpy as np
+
+from knuckleid.recognition.finder.fingers import Finger
+from knuckleid.recognition.finder.hand import Hand, find_hand
+from knuckleid.recognition.finder.nails import is_palm
+from knuckleid.recognition.finder.silhouette import Silhouette
+from knuckleid.recognition.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
+from knuckleid.recognition.gate import MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
+from knuckleid.recognition.images import Picture, Pixels
+from knuckleid.recognition.knuckle import Knuckle
+from knuckleid.recognition.quality import WHITE, Quality, measure
+from knuckleid.recognition.retake import Retake
+
+# A finger's width in pixels: the least that can match, and the least that matches at its best.
+MIN_WIDTH, AMPLE_WIDTH = 24, 36
+SPECK_RADIUS = 16  # in the overview; a hand this small has fingers too thin to trace
+NEAREST_MAJOR = 1.85  # finger widths from the tip
+MIN_LONE_DIRECTION = 0.15  # many things are shaped like one finger, so its creases must be clear
+DIM_BRIGHTNESS, DIM_EDGE = 0.12, 0.15  # a lit hand on a dark ground has a stronger edge
+MAX_BURNT_SHARE = 0.6
+PLAIN_EVENNESS = 0.15  # below this, much of the picture is plain background
+
+
+def knuckles_in_photo(picture: Picture, overall: Quality) -> tuple[Knuckle, ...] | Retake:
+    hand = find_hand(picture.overview)
+    found = (
+        _on_fingers(hand.fingers, picture)
+        if hand.is_convincing
+        else _why_no_hand(hand, picture, overall)
+    )
+    if not isinstance(found, Retake):
+        return found
+    # Bad light spoils the outline too, so it is the likelier cause of whatever went wrong.
+    return _fault_of_light(picture.overview, hand.silhouette, overall) or found
+
+
+def _on_fingers(traced: list[Finger], picture: Picture) -> tuple[Knuckle, ...] | Retake:
+    if traced[0].axis.width * picture.overview_factor < AMPLE_WIDTH:
+        picture = picture.finer()
+    fingers = [finger.enlarged(picture.overview_factor) for finger in traced]
+    outcomes = [_on_finger(finger, picture) for finger in fingers]
+    knuckles = tuple(outcome for outcome in outcomes if isinstance(outcome, Knuckle))
+    if not knuckles:
+        return mode(outcome for outcome in outcomes if isinstance(outcome, Retake))
+    is_doubtful = len(knuckles) == 1 and knuckles[0].quality.direction < MIN_LONE_DIRECTION
+    return Retake.NO_KNUCKLE if is_doubtful or is_palm(picture.pixels, fingers) else knuckles
+
+
+def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
+    if finger.axis.width < MIN_WIDTH:
+        return Retake.TOO_FAR
+    site = Site.on(finger, picture.pixels)
+    if site.joint.bare_before + site.joint.bare_after < CORE_LENGTH / 2:
+        return Retake.NO_KNUCKLE
+    width, height = picture.size
+    corners = site.axis.enlarged(width / picture.pixels.shape[1]).corners(CORE_LENGTH, CORE_BREADTH)
+    outline = tuple((float(corner.real), float(corner.imag)) for corner in corners)
+    is_minor = finger.has_tip and site.joint.place < NEAREST_MAJOR  # the major is out of view
+    if is_minor or not all(0 <= x < width and 0 <= y < height for x, y in outline):
+        return Retake.CUT_OFF
+    crop = site.cut_from(picture.pixels)
+    quality = measure(core_of(crop))
+    match judge(quality, MIN_PHOTO_SHARPNESS):
+        case None:
+            return Knuckle(crop, outline, quality)
+        case Retake.BLURRED if finger.axis.width < AMPLE_WIDTH:
+            return Retake.TOO_FAR
+        case Retake.NO_KNUCKLE if not finger.has_tip:
+            return Retake.CUT_OFF
+        case Retake.BLANK:
+            return Retake.NO_KNUCKLE
+        case fault:
+            return fault
+
+
+def _why_no_hand(hand: Hand, picture: Picture, overall: Quality) -> Retake:
+    """Only against a plain background can the shape of a thing say what is wrong with it."""
+    if overall.evenness > PLAIN_EVENNESS or not hand.silhouette.outlines:
+        return Retake.NO_HAND
+    if hand.fingers and isinstance(found := _on_fingers(hand.fingers, picture), Retake):
+        return found
+    if hand.silhouette.radius < SPECK_RADIUS:
+        return Retake.TOO_FAR
+    is_cut_off = hand.silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE
+    return Retake.CUT_OFF if is_cut_off else Retake.NO_HAND
+
+
+def _fault_of_light(overview: Pixels, silhouette: Silhouette, overall: Quality) -> Retake | None:
+    if overall.brightness < DIM_BRIGHTNESS and overall.edge < DIM_EDGE:
+        return Retake.TOO_DARK
+    red = np.atleast_3d(overview)[..., 0]  # the first colour of skin to burn out
+    burnt_share = cv2.mean((red > WHITE).astype(np.uint8), silhouette.mask)[0]
+    return Retake.GLARE if burnt_share > MAX_BURNT_SHARE else None
