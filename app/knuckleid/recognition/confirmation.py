@@ -2,17 +2,19 @@
 
 from typing import NamedTuple
 
+from knuckleid.recognition.decision import VERIFY_RATE, threshold_for
 from knuckleid.recognition.elastic import Search, match
-from knuckleid.recognition.probe import POSES, Probe
+from knuckleid.recognition.probe import Probe
 from knuckleid.recognition.template import Template
 
 # Crops of one finger lie up to a third of their height and a fifth of their length apart.
-COARSE_SEARCH = Search(height=24, width=48, floor=0.02, stiffness=1.0)
-FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=1.5)
+COARSE_SEARCH = Search(height=24, width=48, floor=0.022, stiffness=2.0)
+SCREENING_SEARCH = COARSE_SEARCH._replace(height=16, width=32)
+FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=2.2)
 
 # The share of strangers' pairs whose mean gain exceeds g is at most 10 ** -((g - ORIGIN) / DECADE).
 # docs/method.md says how the line was fitted.
-ORIGIN, DECADE = 2.4, 0.4
+ORIGIN, DECADE = 1.9, 0.26
 
 
 class Alignment(NamedTuple):
@@ -29,9 +31,17 @@ def pair_score(probe: Probe, template: Template) -> float:
     return (gain - ORIGIN) / DECADE
 
 
+def is_same_finger(probe: Probe, template: Template) -> bool:
+    return pair_score(probe, template) >= threshold_for(VERIFY_RATE, 1)
+
+
 def best_alignment(probe: Probe, template: Template) -> Alignment:
-    return max(align(probe, template, pose) for pose in range(len(POSES)))
+    return max(
+        Alignment(*match(coarse, template.coarse, 0, 0, COARSE_SEARCH), pose)
+        for pose, coarse in enumerate(probe.coarse)
+    )
 
 
-def align(probe: Probe, template: Template, pose: int) -> Alignment:
-    return Alignment(*match(probe.coarse[pose], template.coarse, 0, 0, COARSE_SEARCH), pose)
+def screening_gain(probe: Probe, template: Template, pose: int) -> float:
+    """A rough likeness, at a fifteenth of the cost of `pair_score`. It decides nothing."""
+    return match(probe.coarse[pose], template.coarse, 0, 0, SCREENING_SEARCH)[0]

@@ -48,7 +48,7 @@ class Filter:
         return kernels
 
 
-FINE = Filter(width=1.2, length=2.0, wavelength=4.4, neighbourhood=3, noise=0.002)
+FINE = Filter(width=1.3, length=1.95, wavelength=4.8, neighbourhood=3, noise=0.001)
 COARSE = Filter(width=1.0, length=1.5, wavelength=3.4, neighbourhood=2, noise=0.004)
 
 
@@ -65,7 +65,7 @@ class Creases:
     def to_map(self) -> Words:
         """For block matching. Each direction is scaled by its own energy, so that faint lines
         along the finger count as much as the deep folds across it, which everybody has."""
-        strengths = self._responses / np.sqrt(self._energy + self._squares)
+        strengths = self._responses / np.sqrt(2 * self._energy + self._squares)
         return to_words(np.rint(127 * strengths).astype(np.int8))[..., 0]
 
     def to_grid(self) -> Words:
@@ -91,9 +91,11 @@ def moved(surface: Field, turn: float, zoom: float = 1, right: float = 0, down: 
     """Turned anticlockwise by so many degrees and zoomed about its middle, then shifted."""
     height, width = surface.shape
     motion = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), turn, zoom)
-    motion[:, 2] += right, down
-    options = {"flags": cv2.INTER_CUBIC, "borderMode": cv2.BORDER_REFLECT}
-    return np.asarray(cv2.warpAffine(surface, motion, (width, height), **options), np.float32)
+    shifted = np.add(motion, [[0, 0, right], [0, 0, down]])
+    warped = cv2.warpAffine(
+        surface, shifted, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
+    )
+    return np.asarray(warped, np.float32)
 
 
 def fine_creases(surface: Field) -> Creases:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuckleid.recognition.confirmation import pair_score
+from knuckleid.recognition.confirmation import best_alignment, is_same_finger
 from knuckleid.recognition.creases import Field, coarse_creases, moved, surface_of
-from knuckleid.recognition.decision import VERIFY_RATE, threshold_for
 from knuckleid.recognition.images import Crop
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.probe import POSES, Probe
 from knuckleid.recognition.template import Template
 from knuckleid.recognition.tiles import Words
 
@@ -34,11 +33,25 @@ def knuckles_of(crops: Sequence[Crop], subjects: Sequence[int]) -> Iterator[Knuc
     for subject, left in crops_of.items():
         while left:
             first, *others = left
-            template, same, left = Template.of(first), [first], []
+            template, surfaces, left = Template.of(first), [surface_of(first)], []
             for crop in others:
-                is_same = pair_score(Probe(crop), template) >= threshold_for(VERIFY_RATE, 1)
-                (same if is_same else left).append(crop)
-            yield Knuckle(subject, [surface_of(crop) for crop in same])
+                if (surface := _laid_over(crop, template)) is None:
+                    left.append(crop)
+                else:
+                    surfaces.append(surface)
+            yield Knuckle(subject, surfaces)
+
+
+def _laid_over(crop: Crop, template: Template) -> Field | None:
+    """The crop moved onto the template, unless it shows another finger.
+
+    The search undoes shifts, so LDA should spend itself on the differences that remain.
+    """
+    probe = Probe(crop)
+    if not is_same_finger(probe, template):
+        return None
+    _, down, right, pose = best_alignment(probe, template)
+    return moved(surface_of(crop), POSES[pose], right=-2 * right, down=-2 * down)
 
 
 def with_mirrors(knuckles: Sequence[Knuckle]) -> list[Knuckle]:

@@ -1,32 +1,18 @@
-"""The pipeline from probes to a decision: shortlist by EiFi, screen coarsely, confirm, decide."""
+"""The pipeline from probes to a decision: shortlist by EiFi, screen, confirm, fuse, decide."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-import numpy as np
-
-from knuckleid.recognition.confirmation import align, pair_score
+from knuckleid.recognition.confirmation import pair_score, screening_gain
 from knuckleid.recognition.decision import BEYOND_DOUBT, Candidate, Decision, decide, threshold_for
-from knuckleid.recognition.index import Index, Samples, similarities
+from knuckleid.recognition.fusion import fused, likeliest_subject, tries_of
+from knuckleid.recognition.index import Index, Samples
 from knuckleid.recognition.model import Model, Vectors
-from knuckleid.recognition.probe import POSES, Pictures, Probe
+from knuckleid.recognition.probe import Pictures
+from knuckleid.recognition.shortlist import QUICK, WIDE, Round, finalists, shortlist
 from knuckleid.recognition.template import Template
 from knuckleid.recognition.template_cache import CAPACITY, Load, TemplateCache
 
-# A coarse gain that nearly every true match reaches, and few strangers do.
-PROMISING_GAIN = 9.0
-MOST_CONFIRMED = 8
 PRELOAD_BATCH = 256
-
-
-class Round(NamedTuple):
-    poses: int  # the first so many are searched
-    shortlist: int  # the nearest so many pairs of a sample and a pose are screened
-    confirmed: int  # the best so many samples are confirmed, promising or not
-
-
-# The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
-ROUNDS = Round(poses=1, shortlist=6, confirmed=1), Round(len(POSES), shortlist=64, confirmed=3)
 
 
 class Gallery:
@@ -62,40 +48,50 @@ class Gallery:
     def verify(self, pictures: Pictures, subject: int, rate: float) -> Decision:
         samples = self._index.samples
         if subject in samples.subjects:
-            return self._search(pictures, samples.take(samples.subjects == subject), rate)
+            return self._search(pictures, samples.of(subject), rate)
         # The same work for nothing, lest the time of the answer tell which subjects exist.
-        decoy = self._search(pictures, samples.take(samples.subjects == samples.subjects[:1]), rate)
-        return Decision(None, decoy.threshold, ())
+        anyone = int(samples.subjects[0]) if len(samples.ids) else subject
+        return Decision(None, self._search(pictures, samples.of(anyone), rate).threshold, ())
 
     def _search(self, pictures: Pictures, samples: Samples, rate: float) -> Decision:
-        threshold = threshold_for(rate, len(samples.ids) * sum(map(len, pictures)))
+        threshold = threshold_for(rate, len(samples.ids) * tries_of(pictures))
+
+        def is_settled(candidates: list[Candidate]) -> bool:
+            return any(each.score >= threshold + BEYOND_DOUBT for each in candidates)
+
         confirmed: list[Candidate] = []
-        for picture, probes in enumerate(pictures):
-            for round_ in ROUNDS:
-                found = [
-                    Candidate(subject, sample_id, score, picture, knuckle)
-                    for knuckle, probe in enumerate(probes)
-                    for subject, sample_id, score in self._confirm(probe, samples, round_)
-                ]
-                confirmed += found
-                if any(each.score >= threshold + BEYOND_DOUBT for each in found):
-                    break
+        for picture in range(len(pictures)):
+            found = list(self._confirm(pictures, picture, samples, QUICK))
+            if not is_settled(found):
+                found += self._confirm(pictures, picture, samples, WIDE)
+            confirmed += found
+        if confirmed and tries_of(pictures) > 1 and not is_settled(confirmed):
+            confirmed += self._fuse(pictures, samples.of(likeliest_subject(confirmed)))
         return decide(confirmed, threshold)
 
     def _confirm(
-        self, probe: Probe, samples: Samples, round_: Round
-    ) -> Iterator[tuple[int, int, float]]:
-        """The subject, id and score of the samples that come through one round."""
-        poses, rows = shortlist(self.model, probe, samples, round_)
-        ids, subjects = samples.ids[rows].tolist(), samples.subjects[rows].tolist()
-        templates = self._templates.get(ids)
-        screened = [
-            (align(probe, templates[sample_id], pose).gain, subject, sample_id)
-            for pose, subject, sample_id in zip(poses, subjects, ids, strict=True)
-            if sample_id in templates
+        self, pictures: Pictures, picture: int, samples: Samples, round_: Round
+    ) -> Iterator[Candidate]:
+        for knuckle, probe in enumerate(pictures[picture]):
+            nearest = shortlist(self.model, probe, samples, round_)
+            templates = self._templates.get(entry.sample_id for entry in nearest)
+            screened = [
+                (screening_gain(probe, templates[entry.sample_id], entry.pose), entry)
+                for entry in nearest
+                if entry.sample_id in templates
+            ]
+            for subject, sample_id, _ in finalists(screened, round_):
+                score = pair_score(probe, templates[sample_id])
+                yield Candidate(subject, sample_id, score, picture, knuckle)
+
+    def _fuse(self, pictures: Pictures, own: Samples) -> list[Candidate]:
+        """Try every finger against one subject's samples, also those that did not stand out."""
+        confirmed = [
+            candidate
+            for picture in range(len(pictures))
+            for candidate in self._confirm(pictures, picture, own, WIDE)
         ]
-        for subject, sample_id in _finalists(screened, round_.confirmed):
-            yield subject, sample_id, pair_score(probe, templates[sample_id])
+        return confirmed + fused(pictures, confirmed, len(own.ids))
 
 
 def compare(pictures: Pictures, templates: Sequence[Template], rate: float) -> Decision:
@@ -106,26 +102,5 @@ def compare(pictures: Pictures, templates: Sequence[Template], rate: float) -> D
         for knuckle, probe in enumerate(probes)
         for index, template in enumerate(templates)
     ]
-    return decide(confirmed, threshold_for(rate, len(confirmed)))
-
-
-def shortlist(
-    model: Model, probe: Probe, samples: Samples, round_: Round
-) -> tuple[list[int], list[int]]:
-    """The poses, and the rows of `samples`, of the nearest neighbours over all shifts."""
-    queries = [model.queries(probe.grid(pose)) for pose in range(round_.poses)]
-    nearness = np.stack([similarities(each, samples.vectors) for each in queries])
-    count = min(round_.shortlist, nearness.size)
-    nearest = np.argpartition(nearness, -count, axis=None)[-count:] if count else []
-    poses, rows = np.divmod(np.asarray(nearest, int), max(len(samples.ids), 1))
-    return poses.tolist(), rows.tolist()
-
-
-def _finalists(screened: list[tuple[float, int, int]], count: int) -> list[tuple[int, int]]:
-    """The best few samples, and each other promising subject's best, so that a rival is seen."""
-    chosen: dict[int, int] = {}
-    for gain, subject, sample_id in sorted(screened, reverse=True):
-        is_rival = gain >= PROMISING_GAIN and subject not in chosen.values()
-        if len(chosen) < (MOST_CONFIRMED if is_rival else count):
-            chosen[sample_id] = subject
-    return [(subject, sample_id) for sample_id, subject in chosen.items()]
+    threshold = threshold_for(rate, len(templates) * tries_of(pictures))
+    return decide(confirmed + fused(pictures, confirmed, len(templates)), threshold)

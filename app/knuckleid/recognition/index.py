@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,9 @@ class Samples(NamedTuple):
     def take(self, rows: slice | NDArray[np.bool_]) -> Self:
         return type(self)(self.ids[rows], self.subjects[rows], self.vectors[rows])
 
+    def of(self, subject: int) -> Self:
+        return self.take(self.subjects == subject)
+
 
 class Index:
     def __init__(self, dimensions: int) -> None:
@@ -46,8 +49,8 @@ class Index:
             end = start + len(ids)
             if end > len(self._room.ids):
                 self._room = Samples(*(_lengthened(array, 2 * end) for array in self.samples))
-            for array, new in zip(self._room, (ids, subjects, to_words(vectors)), strict=True):
-                array[start:end] = new
+            new = self._room.take(slice(start, end))
+            new.ids[:], new.subjects[:], new.vectors[:] = ids, subjects, to_words(vectors)
             self.samples = self._room.take(slice(end))
 
     def remove(self, ids: Iterable[int]) -> None:
@@ -57,7 +60,7 @@ class Index:
                 self.samples = self._room = self.samples.take(~is_gone)
 
 
-def _lengthened(array: NDArray[np.integer], length: int) -> NDArray[np.integer]:
+def _lengthened(array: Any, length: int) -> Any:
     longer = np.empty((length, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer

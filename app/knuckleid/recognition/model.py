@@ -36,7 +36,7 @@ from knuckleid.recognition.tiles import (
 
 MODEL_VERSION = 1  # raise it with any change to the crease grid or to the vectors
 SHIFTS = ROWS * LANES  # a probe is tried at each of so many shifts, a grid cell apart
-MOST_SELECTED = 160  # more features find no more fingers, and the search takes longer
+MOST_SELECTED = 200  # a third of the features that EiFi makes
 LEVELS_PER_DEVIATION = 32  # so a byte holds four deviations either way
 INPUT_SHAPE = GRID_HEIGHT, GRID_WIDTH, DIRECTIONS
 
@@ -167,8 +167,6 @@ def _unit_words(features: Field, zero: np.int32) -> Words:
     words = np.full(((count + 3) // 4, columns), zero)
     for feature in range(count):
         for column in range(columns):
-            level = min(
-                max(np.int32(np.rint(features[feature, column] * scales[column])), -127), 127
-            )
+            level = min(max(round(features[feature, column] * scales[column]), -127), 127)
             words[feature // 4, column] ^= (level & 0xFF) << 8 * (feature % 4)
     return words

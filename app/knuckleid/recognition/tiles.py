@@ -67,7 +67,7 @@ def byte_sum(word: np.int32) -> int:
     return int(np.int8(word) + np.int8(word >> 8) + np.int8(word >> 16) + (word >> 24))
 
 
-class _Tile(types.Type):  # type: ignore[misc]
+class _Tile(types.Type):
     pass
 
 

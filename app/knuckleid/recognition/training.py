@@ -29,8 +29,8 @@ MOST_SAMPLES = 1500
 MOST_SAMPLES_EACH = 8  # two shots of four fingers
 UNSEEN_SHARE = 0.25
 FEWEST_ROWS = 2000  # a small gallery gets more jittered copies, enough to span all the features
-FEWEST_COPIES = 2
-SHRINKAGE = 0.2
+FEWEST_COPIES = 5
+SUBSPACE = 900  # principal components in which LDA works
 
 Progress = Callable[[str, float], None]  # a stage and the share of all work done; raise to cancel
 
@@ -120,9 +120,10 @@ def _fit(knuckles: list[Knuckle], rng: np.random.Generator, progress: Progress) 
             classes += [label] * (1 + copies)
     progress("fitting", 0.4)
     rows = to_values(np.array(grids)).reshape(len(grids), -1).astype(np.float32)
-    eifi = EiFi(shrinkage=SHRINKAGE).fit(rows, classes)
+    eifi = EiFi(n_components=SUBSPACE).fit(rows, classes)
     everything = np.ones(len(eifi.components_), bool)
-    return Model(eifi.components_, eifi.components_ @ eifi.mean_, everything, eifi.n_eigen_)
+    offsets = np.asarray(eifi.components_ @ eifi.mean_, np.float32)
+    return Model(eifi.components_, offsets, everything, eifi.n_eigen_)
 
 
 def _seed_masks(full: Model, active: Model | None) -> list[Mask]:

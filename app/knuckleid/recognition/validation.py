@@ -29,7 +29,7 @@ class Validation:
     ) -> None:
         self._references = [*(grid_of(knuckle.surfaces[0]) for knuckle in unseen), *rivals]
         self._answers = np.arange(PROBES) * len(unseen) // PROBES
-        shots = [unseen[at].surfaces[1:] or unseen[at].surfaces for at in self._answers]
+        shots = [unseen[at].surfaces[1:] or unseen[at].surfaces for at in self._answers.tolist()]
         self._probes = [jittered_grid(each[nth % len(each)], rng) for nth, each in enumerate(shots)]
 
     def figures(self, model: Model) -> dict[str, float]:

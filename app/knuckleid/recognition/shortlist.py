@@ -1,0 +1,58 @@
+"""From all samples to the few that are worth confirming: nearest by EiFi, then a coarse screen."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from knuckleid.recognition.index import Samples, similarities
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.probe import POSES, Probe
+
+# A screening gain that nearly all true matches reach, and hardly any stranger.
+PROMISING_GAIN = 5.0
+MOST_FINALISTS = 8
+
+
+class Round(NamedTuple):
+    poses: int  # the first so many are searched
+    shortlist: int  # the nearest so many samples are screened
+    finalists: int  # the best so many are confirmed, promising or not
+
+
+# The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
+QUICK = Round(poses=1, shortlist=8, finalists=1)
+WIDE = Round(poses=len(POSES), shortlist=96, finalists=3)
+
+
+class Entry(NamedTuple):
+    subject: int
+    sample_id: int
+    pose: int
+
+
+def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> list[Entry]:
+    """The nearest neighbours over all shifts, each in its nearest pose.
+
+    A gallery that does not fill the list leaves room for each sample's next poses.
+    """
+    if not (count := min(round_.shortlist, len(samples.ids))):
+        return []
+    queries = [model.queries(probe.grid(pose)) for pose in range(round_.poses)]
+    nearness = np.stack([similarities(each, samples.vectors) for each in queries])
+    rows = np.argpartition(nearness.max(axis=0), -count)[-count:]
+    ranked_poses = np.argsort(-nearness[:, rows], axis=0)[: round_.shortlist // count]
+    subjects, ids = samples.subjects[rows].tolist(), samples.ids[rows].tolist()
+    return [entry for poses in ranked_poses.tolist() for entry in map(Entry, subjects, ids, poses)]
+
+
+def finalists(screened: Iterable[tuple[float, Entry]], round_: Round) -> list[Entry]:
+    """The best few samples, and each other promising subject's best, so that a rival is seen."""
+    chosen: dict[int, Entry] = {}
+    for gain, entry in sorted(screened, reverse=True):
+        is_rival = gain >= PROMISING_GAIN and all(
+            entry.subject != other.subject for other in chosen.values()
+        )
+        if len(chosen) < (MOST_FINALISTS if is_rival else round_.finalists):
+            chosen.setdefault(entry.sample_id, entry)
+    return list(chosen.values())
