@@ -3,6 +3,15 @@
 
 class KnuckleidError(Exception):
     code = "error"
+    image: int | None = None  # the image of a request that is at fault, counted from 0
+    reason: str | None = None
+    subject_id: str | None = None
+    retry_after: int | None = None  # seconds
+
+    def __init__(self, message: str = "", **facts: int | str) -> None:
+        """`facts` set the attributes above."""
+        super().__init__(message)
+        vars(self).update(facts)
 
 
 class UnreadableImageError(KnuckleidError):
@@ -21,3 +30,76 @@ class StaleFormatError(KnuckleidError):
     """Stored data that another version of the pipeline made, and that has to be rebuilt."""
 
     code = "stale_format"
+
+
+class DamagedDataError(KnuckleidError):
+    """Stored data that does not decrypt: it was changed, or another key sealed it."""
+
+    code = "damaged_data"
+
+
+class SetupError(KnuckleidError):
+    """Something that the operator has to put right before the service can start."""
+
+    code = "setup"
+
+
+class UnavailableError(KnuckleidError):
+    code = "unavailable"
+    retry_after = 1
+
+
+class UnauthenticatedError(KnuckleidError):
+    code = "unauthenticated"
+
+
+class ForbiddenError(KnuckleidError):
+    code = "forbidden"
+
+
+class NotFoundError(KnuckleidError):
+    code = "not_found"
+
+
+class ConflictError(KnuckleidError):
+    code = "conflict"
+
+
+class InvalidRequestError(KnuckleidError):
+    code = "invalid_request"
+
+
+class RequestTooLargeError(KnuckleidError):
+    code = "request_too_large"
+
+
+class UnsupportedMediaError(KnuckleidError):
+    code = "unsupported_media_type"
+
+
+class ConsentRequiredError(KnuckleidError):
+    code = "consent_required"
+
+
+class IdempotencyKeyReusedError(KnuckleidError):
+    code = "idempotency_key_reused"
+
+
+class TargetNotAllowedError(KnuckleidError):
+    code = "target_not_allowed"
+
+
+class UnusableImageError(KnuckleidError):
+    code = "unusable_image"
+
+
+class DuplicateKnuckleError(KnuckleidError):
+    code = "duplicate_knuckle"
+
+
+class TooManyAttemptsError(KnuckleidError):
+    code = "too_many_attempts"
+
+
+class MethodNotAllowedError(KnuckleidError):
+    code = "method_not_allowed"

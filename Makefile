@@ -1,0 +1,29 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Which optional dependencies to install, and what else to tell pytest.
+EXTRAS ?= test
+PYTEST ?=
+
+comma := ,
+INSTALLED := $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
+
+.PHONY: run demo test install
+
+run: install
+	@exec $(BIN)/knuckleid serve --host $(HOST) --port $(PORT) --first-key
+
+demo: install
+	@$(BIN)/knuckleid demo
+
+test: install
+	$(BIN)/pytest $(PYTEST)
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]"
+	@touch $@

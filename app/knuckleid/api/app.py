@@ -1,0 +1,63 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from knuckleid.api import openapi, problems
+from knuckleid.api.routes import (
+    decisions,
+    events,
+    galleries,
+    keys,
+    models,
+    privacy,
+    public,
+    samples,
+    subjects,
+    trainings,
+    webhooks,
+)
+from knuckleid.api.runtime import Runtime, start_runtime
+from knuckleid.errors import KnuckleidError
+from knuckleid.settings import Settings, read_settings
+
+# Routes are tried in order, so those that a door waits for come first.
+_ROUTES = (
+    decisions, samples, subjects, privacy, galleries, trainings, models, keys, events, webhooks,
+    public,
+)  # fmt: skip
+
+
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if not self.openapi_schema:
+            self.openapi_schema = document = super().openapi()
+            openapi.complete(document)
+        return self.openapi_schema
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Runtime]]:
+        with start_runtime(settings or read_settings()) as runtime:
+            yield {"runtime": runtime}
+
+    handled = (KnuckleidError, RequestValidationError, HTTPException, Exception)
+    return _Application(
+        title="knuckleid",
+        summary="Tells who is at the door from a picture of a finger knuckle.",
+        version=version("knuckleid"),
+        routes=[route for module in _ROUTES for route in module.router.routes],
+        lifespan=lifespan,
+        exception_handlers=dict.fromkeys(handled, problems.handle),
+        redirect_slashes=False,  # a redirect would answer before the key is checked
+        docs_url=None,  # FastAPI's own pages load their scripts from the internet
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )

@@ -1,0 +1,79 @@
+"""A request with a key, and how it reaches the services.
+
+A key is checked before any of the body is read, from memory where it was valid before. That only
+lets the request go on: the key is read from SQL again, in the same hop to the pool as the work,
+or before an error is reported. So a revocation holds at once, at the cost of no second hop.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Concatenate, ParamSpec
+
+from fastapi import Depends, Request
+
+from knuckleid.api.runtime import Result, Runtime
+from knuckleid.errors import UnauthenticatedError
+from knuckleid.schemas import Caller
+from knuckleid.services.access import Access, admit, authenticate, key_digest
+from knuckleid.services.indexes import Indexes
+from knuckleid.services.installation import Installation
+
+Rest = ParamSpec("Rest")
+
+
+@dataclass(frozen=True)
+class KeyedCall:
+    runtime: Runtime
+    digest: bytes
+    request: Request
+
+    @classmethod
+    def of(cls, request: Request) -> "KeyedCall":
+        scheme, _, key = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not key.strip():
+            raise UnauthenticatedError("Send an API key, as `Authorization: Bearer KEY`.")
+        return cls(request.state.runtime, key_digest(key.strip()), request)
+
+    @property
+    def indexes(self) -> Indexes:
+        return self.runtime.indexes
+
+    async def presumed_caller(self) -> Caller:
+        return self.runtime.callers.get(self.digest) or await self.caller()
+
+    async def caller(self) -> Caller:
+        self.runtime.callers.pop(self.digest, None)
+        caller = await self.runtime.run(authenticate, self.runtime.installation, self.digest)
+        self.runtime.callers[self.digest] = caller
+        return caller
+
+    async def in_gallery(
+        self,
+        service: Callable[Concatenate[Access, Rest], Result],
+        *args: Rest.args,
+        **kwargs: Rest.kwargs,
+    ) -> Result:
+        """Run a service on the gallery that the path names."""
+        installation, gallery = self.runtime.installation, self.request.path_params["gallery"]
+        return await self.runtime.run(
+            lambda: service(admit(installation, self.digest, gallery), *args, **kwargs)
+        )
+
+    async def in_installation(
+        self,
+        service: Callable[Concatenate[Installation, Caller, Rest], Result],
+        *args: Rest.args,
+        **kwargs: Rest.kwargs,
+    ) -> Result:
+        installation = self.runtime.installation
+        return await self.runtime.run(
+            lambda: service(installation, authenticate(installation, self.digest), *args, **kwargs)
+        )
+
+
+async def _call(request: Request) -> KeyedCall:
+    call: KeyedCall = request.state.call
+    return call
+
+
+Call = Annotated[KeyedCall, Depends(_call)]

@@ -1,0 +1,138 @@
+"""Declaring a route: who may call it and how it can fail, for the guard and for OpenAPI alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import TypeAdapter, ValidationError
+from starlette.types import Message, Receive
+
+from knuckleid import errors
+from knuckleid.api import problems
+from knuckleid.api.calls import KeyedCall
+from knuckleid.errors import KnuckleidError
+from knuckleid.schemas import MAX_IMAGES, GalleryName, Role
+from knuckleid.services.access import require_gallery
+
+GALLERY = "/v1/galleries/{gallery}"
+SUBJECT = GALLERY + "/subjects/{subject_id}"
+
+ADMINS = (Role.ADMIN,)
+STAFF = (Role.ADMIN, Role.ENROLLER)
+ANYONE = (Role.ADMIN, Role.ENROLLER, Role.DOOR)
+
+SEVERAL = (1, MAX_IMAGES)
+MAX_JSON_BYTES = 128 * 1024
+GALLERY_NAME = TypeAdapter[str](GalleryName)
+
+_ALWAYS = (
+    errors.UnauthenticatedError,
+    errors.ForbiddenError,
+    errors.NotFoundError,
+    errors.RequestTooLargeError,
+    errors.InvalidRequestError,
+    errors.UnavailableError,
+)
+_OF_IMAGES = (errors.ImageTooLargeError, errors.UnsupportedMediaError, errors.UnreadableImageError)
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class GuardedRoute(APIRoute):
+    """Checks the key, its role and its galleries before any of the body is read."""
+
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+        roles = (self.openapi_extra or {})["x-roles"]
+
+        async def guarded(request: Request) -> Response:
+            request.state.call = call = KeyedCall.of(request)
+            caller = await call.presumed_caller()
+            if caller.role not in roles:
+                raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
+            if gallery := request.path_params.get("gallery"):
+                require_gallery(caller, gallery)
+                _require_gallery_name(gallery)
+            if self.body_field:
+                request = Request(request.scope, _limited(request.receive))
+            response = await handler(request)
+            response.raw_headers.append((b"cache-control", b"no-store"))
+            return response
+
+        return guarded
+
+
+def guarded_router(tag: str) -> APIRouter:
+    return APIRouter(
+        tags=[tag], route_class=GuardedRoute, generate_unique_id_function=function_name
+    )
+
+
+def function_name(route: APIRoute) -> str:
+    """The operation id. Generated clients depend on it, so a route's function keeps its name."""
+    return route.name
+
+
+def operation(
+    summary: str,
+    roles: Sequence[Role],
+    *own_errors: type[KnuckleidError],
+    images: tuple[int, int] | None = None,
+    returns: str | None = None,
+) -> dict[str, Any]:
+    """A route decorator's arguments.
+
+    `images` is how many the route takes, at least and at most. `returns` is the media type of an
+    answer that is not JSON.
+    """
+    extra: dict[str, Any] = {"x-roles": list(roles), "security": [{"key": []}]}
+    responses = document_errors(*_ALWAYS, *(_OF_IMAGES if images else ()), *own_errors)
+    if images:
+        extra["requestBody"] = _image_parts(*images)
+    arguments = {"summary": summary, "responses": responses, "openapi_extra": extra}
+    if returns:
+        responses[200] = {"content": {returns: {"schema": {"type": "string", "format": "binary"}}}}
+        return arguments | {"response_class": Response}
+    return arguments
+
+
+def document_errors(*kinds: type[KnuckleidError]) -> dict[int | str, dict[str, Any]]:
+    codes = defaultdict(list)
+    for kind in kinds:
+        codes[problems.STATUS[kind]].append(f"`{kind.code}`")
+    content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {
+        status: {"description": ", ".join(names), "content": content}
+        for status, names in sorted(codes.items())
+    }
+
+
+def _image_parts(least: int, most: int) -> dict[str, Any]:
+    files = {"type": "string", "format": "binary"}
+    image = {"type": "array", "items": files, "minItems": least, "maxItems": most}
+    form = {"type": "object", "required": ["image"], "properties": {"image": image}}
+    return {"required": True, "content": {"multipart/form-data": {"schema": form}}}
+
+
+def _require_gallery_name(name: str) -> None:
+    try:
+        GALLERY_NAME.validate_python(name)
+    except ValidationError:
+        raise errors.NotFoundError(f"There is no gallery {name!r}.") from None
+
+
+def _limited(receive: Receive) -> Receive:
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > MAX_JSON_BYTES:
+            # The only kind of error that FastAPI lets out of reading a body.
+            raise HTTPException(413, f"The body is larger than {MAX_JSON_BYTES >> 10} kB")
+        return message
+
+    return counting

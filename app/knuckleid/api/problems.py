@@ -1,0 +1,95 @@
+"""The one error handler: any failure becomes RFC 9457 problem details."""
+
+import logging
+from http import HTTPStatus
+from types import MappingProxyType
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from knuckleid import errors
+from knuckleid.api.calls import KeyedCall
+from knuckleid.errors import KnuckleidError
+from knuckleid.schemas import Problem
+
+logger = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+STATUS = MappingProxyType(
+    {
+        errors.UnauthenticatedError: 401,
+        errors.ForbiddenError: 403,
+        errors.NotFoundError: 404,
+        errors.MethodNotAllowedError: 405,
+        errors.ConflictError: 409,
+        errors.DuplicateKnuckleError: 409,
+        errors.DamagedDataError: 409,
+        errors.StaleFormatError: 409,
+        errors.ImageTooLargeError: 413,
+        errors.RequestTooLargeError: 413,
+        errors.UnsupportedMediaError: 415,
+        errors.InvalidRequestError: 422,
+        errors.UnreadableImageError: 422,
+        errors.UnusableImageError: 422,
+        errors.ConsentRequiredError: 422,
+        errors.IdempotencyKeyReusedError: 422,
+        errors.TargetNotAllowedError: 422,
+        errors.TooManyAttemptsError: 429,
+        errors.UnavailableError: 503,
+    }
+)
+_FRAMEWORK_ERRORS = MappingProxyType(
+    {404: errors.NotFoundError, 405: errors.MethodNotAllowedError, 413: errors.RequestTooLargeError}
+)
+_MAX_FAULTS = 5
+
+
+async def handle(request: Request, raised: Exception) -> Response:
+    error = await _key_error(request, raised) or _translate(raised)
+    status = STATUS.get(type(error), 500)
+    if isinstance(error, errors.UnavailableError) and error.__cause__:
+        logger.warning("The database failed: %s", str(error.__cause__).splitlines()[0])
+    headers = dict(raised.headers or {}) if isinstance(raised, HTTPException) else {}
+    if error.retry_after:
+        headers["Retry-After"] = str(error.retry_after)
+    if status == HTTPStatus.UNAUTHORIZED:
+        headers["WWW-Authenticate"] = "Bearer"
+    problem = Problem(
+        title=HTTPStatus(status).phrase,
+        status=status,
+        code=error.code,
+        detail=str(error),
+        image=error.image,
+        reason=error.reason,
+        subject_id=error.subject_id,
+    )
+    return Response(problem.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+async def _key_error(request: Request, raised: Exception) -> KnuckleidError | None:
+    """Under /v1, a key that is not valid comes before whatever else is wrong."""
+    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
+    if not f"{path}/".startswith("/v1/") or isinstance(raised, errors.UnavailableError):
+        return None
+    try:
+        await KeyedCall.of(request).caller()
+    except KnuckleidError as error:
+        return error
+    return None
+
+
+def _translate(raised: Exception) -> KnuckleidError:
+    match raised:
+        case KnuckleidError():
+            return raised
+        case RequestValidationError():
+            faults = (
+                f"{'.'.join(map(str, e['loc']))}: {e['msg']}."
+                for e in raised.errors()[:_MAX_FAULTS]
+            )
+            return errors.InvalidRequestError(" ".join(faults).encode(errors="replace").decode())
+        case HTTPException():
+            kind = _FRAMEWORK_ERRORS.get(raised.status_code, errors.InvalidRequestError)
+            return kind(f"{raised.detail}.")
+    return KnuckleidError("The service failed. Its log says why.")

@@ -1,0 +1,66 @@
+from typing import Annotated
+
+from fastapi import Header, Query
+
+from knuckleid.api.calls import Call
+from knuckleid.api.guard import ANYONE, GALLERY, SEVERAL, STAFF, SUBJECT, guarded_router, operation
+from knuckleid.api.uploads import read_images
+from knuckleid.errors import IdempotencyKeyReusedError, TooManyAttemptsError
+from knuckleid.schemas import Answer, Inspection, SubjectId, Verdict
+from knuckleid.services import inspection
+from knuckleid.services.decisions import Attempt, decide
+
+router = guarded_router("decisions")
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(min_length=1, max_length=255, description="A retry with it gets the first answer."),
+]
+Explain = Annotated[
+    bool, Query(description="Add both crops and the blocks that matched. Admin keys only.")
+]
+_AT_A_DOOR = (IdempotencyKeyReusedError, TooManyAttemptsError)
+
+
+@router.post(
+    GALLERY + "/identify",
+    **operation("Tell whose knuckle this is", ANYONE, *_AT_A_DOOR, images=SEVERAL),
+)
+async def identify(
+    call: Call, idempotency_key: IdempotencyKey = None, explain: Explain = False
+) -> Answer:
+    """Several images, of more frames or more fingers, give one decision."""
+    attempt = Attempt(await read_images(call.request), None, idempotency_key, explain)
+    return await call.in_gallery(decide, call.indexes, attempt)
+
+
+@router.post(
+    SUBJECT + "/verify",
+    **operation("Tell whether this is the subject's knuckle", ANYONE, *_AT_A_DOOR, images=SEVERAL),
+)
+async def verify(
+    call: Call,
+    subject_id: SubjectId,
+    idempotency_key: IdempotencyKey = None,
+    explain: Explain = False,
+) -> Answer:
+    """A subject who does not exist is a `no_match`."""
+    attempt = Attempt(await read_images(call.request), subject_id, idempotency_key, explain)
+    return await call.in_gallery(decide, call.indexes, attempt)
+
+
+@router.post(
+    GALLERY + "/inspect", **operation("Find the knuckles in an image", ANYONE, images=(1, 1))
+)
+async def inspect(call: Call) -> Inspection:
+    """For live guidance at a camera. Stores nothing."""
+    return await call.in_gallery(inspection.inspect, await read_images(call.request))
+
+
+@router.post(
+    GALLERY + "/compare",
+    **operation("Tell whether two images show the same knuckle", STAFF, images=(2, 2)),
+)
+async def compare(call: Call) -> Verdict:
+    """At the gallery's `verify_rate`. Neither image is stored."""
+    return await call.in_gallery(inspection.compare, await read_images(call.request))

@@ -1,0 +1,48 @@
+from fastapi import Response
+
+from knuckleid.api.calls import Call
+from knuckleid.api.guard import ADMINS, GALLERY, STAFF, SUBJECT, guarded_router, operation
+from knuckleid.api.paging import ByNumber
+from knuckleid.schemas import Erasure, Id, NewConsent, Page, Subject, SubjectExport, SubjectId
+from knuckleid.services import erasure, export, subjects
+
+router = guarded_router("privacy")
+
+_ERASURE = GALLERY + "/erasures/{erasure_id}"
+
+
+@router.put(SUBJECT + "/consent", **operation("Record a subject's consent", STAFF))
+async def record_consent(call: Call, subject_id: SubjectId, consent: NewConsent) -> Subject:
+    """Creates the subject if new."""
+    return await call.in_gallery(subjects.record_consent, subject_id, consent)
+
+
+@router.delete(SUBJECT + "/consent", **operation("Withdraw a subject's consent", STAFF))
+async def withdraw_consent(call: Call, subject_id: SubjectId) -> Subject:
+    """The subject then neither matches nor enrols."""
+    return await call.in_gallery(subjects.withdraw_consent, subject_id)
+
+
+@router.get(SUBJECT + "/export", **operation("Export all that is held on a subject", ADMINS))
+async def export_subject(call: Call, subject_id: SubjectId) -> SubjectExport:
+    return await call.in_gallery(export.export, subject_id)
+
+
+@router.delete(SUBJECT, status_code=204, **operation("Erase a subject", STAFF))
+async def erase_subject(call: Call, subject_id: SubjectId, response: Response) -> None:
+    """No process matches the subject after this. `Location` names the erasure, to follow it."""
+    erasure_id = await call.in_gallery(erasure.erase, subject_id)
+    response.headers["Location"] = _ERASURE.format(
+        erasure_id=erasure_id, **call.request.path_params
+    )
+
+
+@router.get(GALLERY + "/erasures", **operation("List the erasures, newest first", STAFF))
+async def list_erasures(call: Call, window: ByNumber) -> Page[Erasure]:
+    return await call.in_gallery(erasure.page, window)
+
+
+@router.get(_ERASURE, **operation("See whether an erasure is complete", STAFF))
+async def read_erasure(call: Call, erasure_id: Id) -> Erasure:
+    """Complete means that the files are scrubbed, and no model that saw the person is left."""
+    return await call.in_gallery(erasure.read, erasure_id)

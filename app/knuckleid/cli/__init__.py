@@ -1,0 +1,1 @@
+"""The command line. A command imports what is heavy when it runs, so that --help is quick."""

@@ -1,0 +1,79 @@
+"""`knuckleid demo`: the whole round trip over HTTP, for someone who has no images."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import httpx
+
+_SUBJECTS = 5
+_SHOTS = 3
+_VISITOR = 3
+_STRANGER = 99
+
+
+def demo(
+    save: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Also write the images to this folder.")
+    ] = None,
+) -> None:
+    """Enrol synthetic knuckles in a temporary service; show a match and a refused stranger."""
+    import httpx
+
+    from knuckleid.api.server import serving_on_loopback
+    from knuckleid.schemas import NewKey, Role
+    from knuckleid.services import keys
+    from knuckleid.services.installation import open_installation
+    from knuckleid.settings import Settings
+
+    typer.echo("Starting a temporary service. The first start compiles the matcher.")
+    with tempfile.TemporaryDirectory() as folder:
+        # Built from the defaults alone: the environment may name a real database or broker.
+        settings = Settings.model_construct(data_dir=Path(folder))
+        with open_installation(settings) as installation:
+            key = keys.create(installation, None, NewKey(name="demo", role=Role.ADMIN)).key
+        with (
+            serving_on_loopback(settings) as address,
+            httpx.Client(
+                base_url=f"{address}/v1/galleries/default",
+                headers={"Authorization": f"Bearer {key}"},
+                timeout=120,
+                trust_env=False,
+            ) as client,
+        ):
+            _enrol(client, save)
+            visitor = _identify(client, f"employee-{_VISITOR}", _VISITOR, save)
+            stranger = _identify(client, "stranger", _STRANGER, save)
+    if (visitor, stranger) != (f"employee-{_VISITOR}", None):
+        raise typer.Exit(1)
+
+
+def _enrol(client: "httpx.Client", save: Path | None) -> None:
+    for finger in range(1, _SUBJECTS + 1):
+        name = f"employee-{finger}"
+        parts = [("image", _image(name, finger, shot, save)) for shot in range(_SHOTS)]
+        client.post(f"/subjects/{name}/samples", files=parts).raise_for_status()
+        typer.echo(f"Enrolled {name} from {_SHOTS} synthetic images.")
+
+
+def _identify(client: "httpx.Client", name: str, finger: int, save: Path | None) -> str | None:
+    image = _image(name, finger, _SHOTS, save)
+    answer = client.post("/identify", files={"image": image}).raise_for_status().json()
+    subject_id: str | None = answer["subject_id"]
+    outcome = f"match, {subject_id}" if subject_id else answer["decision"]
+    figures = f"score {answer['score']:.1f}, threshold {answer['threshold']:.1f}"
+    typer.echo(f"A new image of {name}: {outcome} ({figures})")
+    return subject_id
+
+
+def _image(name: str, finger: int, shot: int, save: Path | None) -> bytes:
+    from knuckleid.recognition.synthetic import synthetic_image
+
+    content = synthetic_image(finger, shot)
+    if save:
+        (save / name).mkdir(parents=True, exist_ok=True)
+        (save / name / f"{shot + 1}.png").write_bytes(content)
+    return content

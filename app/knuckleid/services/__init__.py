@@ -1,0 +1,1 @@
+"""What the service does. Each function here owns its transaction."""

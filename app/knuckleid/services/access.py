@@ -1,0 +1,64 @@
+"""Who is calling, and whether they may use the gallery."""
+
+import hashlib
+from dataclasses import dataclass
+
+from knuckleid.clock import now
+from knuckleid.errors import ForbiddenError, NotFoundError, UnauthenticatedError
+from knuckleid.schemas import Caller
+from knuckleid.services.audit import Actor
+from knuckleid.services.installation import Installation
+from knuckleid.storage import keys
+from knuckleid.storage.rows import Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access(Actor):
+    """A valid key, and a gallery of its own as it was when the request was let in."""
+
+    caller: Caller
+    gallery: Record
+
+
+def key_digest(key: str) -> bytes:
+    # A key is 256 random bits, so a slow password hash would add nothing.
+    return hashlib.sha256(key.encode()).digest()
+
+
+def authenticate(installation: Installation, digest: bytes) -> Caller:
+    return _look_up(installation, digest, None)[0]
+
+
+def admit(installation: Installation, digest: bytes, gallery_name: str) -> Access:
+    caller, gallery = _look_up(installation, digest, gallery_name)
+    require_gallery(caller, gallery_name)
+    if gallery.id is None:
+        raise NotFoundError(f"There is no gallery {gallery_name!r}.")
+    return Access(installation, gallery.id, caller.id, caller=caller, gallery=gallery)
+
+
+def require_gallery(caller: Caller, gallery_name: str) -> None:
+    if caller.galleries is not None and gallery_name not in caller.galleries:
+        raise ForbiddenError("This key does not belong to that gallery.")
+
+
+def require_all_galleries(caller: Caller) -> None:
+    if caller.galleries is not None:
+        raise ForbiddenError("This needs an admin key for all galleries.")
+
+
+def _look_up(
+    installation: Installation, digest: bytes, gallery_name: str | None
+) -> tuple[Caller, Record]:
+    with installation.database.read() as db:
+        row = keys.find_with_gallery(db, digest, gallery_name)
+    if row is None or row.key_revoked_at or (row.key_expires_at and row.key_expires_at <= now()):
+        raise UnauthenticatedError("The key is unknown, expired or revoked.")
+    caller = Caller(
+        id=row.key_id,
+        name=row.key_name,
+        role=row.key_role,
+        galleries=row.key_galleries,
+        expires_at=row.key_expires_at,
+    )
+    return caller, row

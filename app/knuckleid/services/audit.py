@@ -1,0 +1,74 @@
+"""Writing the audit log and, in the same transaction, the outbox."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from knuckleid.clock import now
+from knuckleid.schemas import EventType
+from knuckleid.services.installation import Installation
+from knuckleid.storage import deliveries, events, galleries
+from knuckleid.storage.rows import Record
+
+DELIVERY_PERIOD = timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who acts on which gallery. With no key, it is the service itself."""
+
+    installation: Installation
+    gallery_id: int
+    key_id: int | None = None
+
+    @contextmanager
+    def change(self, *, durable: bool = True) -> Iterator[tuple[Connection, Record]]:
+        """A transaction that has the gallery to itself, and the gallery as it now is."""
+        with self.installation.database.write(durable=durable) as db:
+            yield db, galleries.lock(db, self.gallery_id)
+
+    def record(
+        self,
+        db: Connection,
+        event_type: EventType,
+        *,
+        subject_key: int | None = None,
+        model_id: int | None = None,
+        **detail: object,
+    ) -> None:
+        """`detail` outlives erasure, so it must say nothing about a person."""
+        record(
+            db,
+            self.installation,
+            event_type,
+            self.gallery_id,
+            key_id=self.key_id,
+            subject_key=subject_key,
+            model_id=model_id,
+            detail=detail or None,
+        )
+
+
+def record(
+    db: Connection,
+    installation: Installation,
+    event_type: EventType,
+    gallery_id: int | None,
+    at: datetime | None = None,
+    **columns: object,
+) -> int:
+    at = at or now()
+    event_id = events.add(db, {"at": at, "type": event_type, "gallery_id": gallery_id, **columns})
+    is_match = event_type is EventType.MATCH
+    expires_at = match_expiry(installation, at) if is_match else at + DELIVERY_PERIOD
+    to_broker = installation.settings.mqtt_url is not None
+    deliveries.queue(db, event_id, event_type, gallery_id, expires_at, to_broker=to_broker)
+    return event_id
+
+
+def match_expiry(installation: Installation, at: datetime) -> datetime:
+    """In whole seconds, as a token states it."""
+    return at.replace(microsecond=0) + timedelta(seconds=installation.settings.token_seconds)

@@ -1,0 +1,115 @@
+"""What webhooks and MQTT share: taking due messages from the outbox, and noting how they fared."""
+
+import json
+import random
+import socket
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from knuckleid.clock import now
+from knuckleid.schemas import DeliveryStatus, Event, EventType
+from knuckleid.services.installation import Installation
+from knuckleid.services.tokens import Match, unique_event_id
+from knuckleid.storage import deliveries, events
+from knuckleid.storage.rows import Record
+
+POLL_SECONDS = 0.05
+SEND_SECONDS = 5.0  # the longest that one attempt may take
+# A match is not sent in its last second, which it may need to arrive.
+_TRANSIT = timedelta(seconds=1)
+_LEASE = timedelta(seconds=3 * SEND_SECONDS)
+_FIRST_RETRY_SECONDS = 0.5
+_LONGEST_RETRY_SECONDS = 3600
+# Closing then discards what is unsent. Else the kernel would go on trying, and a match could
+# arrive long after it expired.
+ABORT_ON_CLOSE = (socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
+
+@dataclass(frozen=True)
+class Message:
+    delivery: Record
+    event: Event
+    data: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return unique_event_id(self.event.id, self.event.at)
+
+    @property
+    def seconds_left(self) -> float:
+        return float((self.delivery.expires_at - _TRANSIT - now()).total_seconds())
+
+    def body(self, **more: object) -> bytes:
+        """The payload that Standard Webhooks recommends."""
+        envelope = {"type": self.event.type, "timestamp": self.data["at"], "data": self.data}
+        return json.dumps(envelope | more).encode()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    message: Message
+    result: str | None = None  # None if it had expired, and was not tried
+    is_delivered: bool = False
+
+
+def due_targets(installation: Installation) -> Sequence[int | None]:
+    with installation.database.read() as db:
+        return deliveries.due_targets(db)
+
+
+def claim(installation: Installation, webhook_id: int | None, limit: int) -> list[Message]:
+    """Messages are made only now, from the log, so the outbox itself names nobody."""
+    with installation.database.write(durable=False) as db:
+        claimed = deliveries.claim(db, webhook_id, now() + _LEASE, limit)
+        found = events.by_id(db, [delivery.event_id for delivery in claimed])
+    return [_message(installation, delivery, found[delivery.event_id]) for delivery in claimed]
+
+
+def settle(installation: Installation, outcomes: Sequence[Outcome]) -> None:
+    values = [_new_values(outcome) for outcome in outcomes]
+    with installation.database.write(durable=False) as db:
+        deliveries.settle(db, values)
+
+
+def _message(installation: Installation, delivery: Record, row: Record) -> Message:
+    event = Event.model_validate(row)
+    data = event.model_dump(mode="json", exclude={"score", "type"})
+    if event.type is EventType.MATCH:
+        match = Match(
+            event_id=row.id,
+            at=row.at,
+            expires_at=delivery.expires_at,
+            gallery=row.gallery,
+            subject_id=row.subject_id,
+            operation=row.operation,
+            key_id=row.key_id,
+            key_name=row.key_name,
+            key_role=row.key_role,
+        )
+        data["token"] = installation.signer.sign(match)
+        data["expires_at"] = match.expires_at.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return Message(delivery, event, data)
+
+
+def _new_values(outcome: Outcome) -> dict[str, object]:
+    delivery = outcome.message.delivery
+    was_tried = outcome.result is not None
+    # The jitter keeps a receiver that comes back from getting every retry at once.
+    backoff = min(_FIRST_RETRY_SECONDS * 2.0 ** min(delivery.attempts, 20), _LONGEST_RETRY_SECONDS)
+    wait = backoff * random.uniform(1, 1.25)
+    status, next_attempt_at = DeliveryStatus.EXPIRED, None
+    if outcome.is_delivered:
+        status = DeliveryStatus.DELIVERED
+    elif wait < outcome.message.seconds_left:
+        status, next_attempt_at = DeliveryStatus.PENDING, now() + timedelta(seconds=wait)
+    return {
+        "delivery_id": delivery.id,
+        "status": status,
+        "next_attempt_at": next_attempt_at,
+        "attempts": delivery.attempts + was_tried,
+        "last_attempt_at": now() if was_tried else delivery.last_attempt_at,
+        "last_result": outcome.result or delivery.last_result,
+    }

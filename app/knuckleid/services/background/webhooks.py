@@ -1,0 +1,156 @@
+"""Sending webhooks, to the Standard Webhooks specification.
+
+Each target has a task of its own, so one that is dead holds up no other.
+"""
+
+import asyncio
+import base64
+import hmac
+import ssl
+import threading
+import time
+from http import HTTPStatus
+
+import httpx
+
+from knuckleid.errors import TargetNotAllowedError
+from knuckleid.schemas import EventType
+from knuckleid.services import targets
+from knuckleid.services.audit import Actor
+from knuckleid.services.background import outbox
+from knuckleid.services.background.loops import logging_failures
+from knuckleid.services.background.outbox import Message, Outcome
+from knuckleid.services.installation import Installation
+from knuckleid.storage import deliveries, rows, tables, webhooks
+from knuckleid.storage.rows import Record
+
+_AT_ONCE = 4  # small web servers queue only five connections
+_BATCH = 32
+
+
+async def deliver(installation: Installation, stop: threading.Event) -> None:
+    trust = httpx.create_ssl_context()
+    busy: dict[int, asyncio.Task[None]] = {}
+    async with asyncio.TaskGroup() as tasks:
+        while not stop.is_set():
+            busy = {webhook_id: task for webhook_id, task in busy.items() if not task.done()}
+            for webhook_id in await asyncio.to_thread(_due_webhooks, installation):
+                if webhook_id not in busy:
+                    busy[webhook_id] = tasks.create_task(_drain(installation, webhook_id, trust))
+            await asyncio.sleep(outbox.POLL_SECONDS)
+        for task in busy.values():
+            task.cancel()
+
+
+def _due_webhooks(installation: Installation) -> list[int]:
+    return [target for target in outbox.due_targets(installation) if target is not None]
+
+
+async def _drain(installation: Installation, webhook_id: int, trust: ssl.SSLContext) -> None:
+    with logging_failures():
+        webhook = await asyncio.to_thread(_read, installation, webhook_id)
+        if webhook is None:
+            return
+        transport = httpx.AsyncHTTPTransport(verify=trust, socket_options=[outbox.ABORT_ON_CLOSE])
+        async with httpx.AsyncClient(transport=transport, timeout=None, trust_env=False) as client:
+            sender = _Sender(installation, webhook, client)
+            while await sender.send_batch():
+                await asyncio.sleep(outbox.POLL_SECONDS)
+
+
+def _read(installation: Installation, webhook_id: int) -> Record | None:
+    with installation.database.read() as db:
+        return webhooks.find(db, webhook_id)
+
+
+class _Sender:
+    def __init__(
+        self, installation: Installation, webhook: Record, client: httpx.AsyncClient
+    ) -> None:
+        self._installation = installation
+        self._webhook = webhook
+        self._client = client
+        self._url = httpx.URL(webhook.url)
+        self._secret = webhooks.secret_of(installation.cipher, webhook)
+        self._addresses: list[targets.Address] = []
+        self._turn = asyncio.Semaphore(_AT_ONCE)
+        self._is_gone = False
+
+    async def send_batch(self) -> bool:
+        """Whether there may be more to send."""
+        claimed = await asyncio.to_thread(
+            outbox.claim, self._installation, self._webhook.id, _BATCH
+        )
+        if not claimed:
+            return False
+        # One deadline for all, so that the batch ends well within its lease.
+        deadline = asyncio.get_running_loop().time() + 2 * outbox.SEND_SECONDS
+        outcomes = await asyncio.gather(*(self._send(message, deadline) for message in claimed))
+        await asyncio.to_thread(outbox.settle, self._installation, outcomes)
+        if self._is_gone:
+            await asyncio.to_thread(self._disable)
+        return not self._is_gone
+
+    async def _send(self, message: Message, deadline: float) -> Outcome:
+        async with self._turn:
+            batch_left = deadline - asyncio.get_running_loop().time()
+            seconds = min(outbox.SEND_SECONDS, message.seconds_left, batch_left)
+            if seconds <= 0:
+                return Outcome(message)
+            try:
+                async with asyncio.timeout(seconds):
+                    status = await self._post(message)
+            except TimeoutError:
+                return Outcome(message, "No answer in time.")
+            except (httpx.HTTPError, OSError, TargetNotAllowedError) as error:
+                return Outcome(message, f"{type(error).__name__}: {error}"[:200])
+        self._is_gone |= status == HTTPStatus.GONE
+        return Outcome(message, f"HTTP {status}", is_delivered=200 <= status < 300)
+
+    async def _post(self, message: Message) -> int:
+        if not self._addresses:
+            allow_list = self._installation.settings.webhook_allow
+            self._addresses = await asyncio.to_thread(targets.resolve, self._url, allow_list)
+        *earlier, last = self._addresses
+        for address in earlier:
+            try:
+                return await self._post_to(address, message)
+            except httpx.ConnectError:
+                continue
+        return await self._post_to(last, message)
+
+    async def _post_to(self, address: targets.Address, message: Message) -> int:
+        body = message.body()
+        request = self._client.stream(
+            "POST",
+            self._url.copy_with(host=str(address)),
+            content=body,
+            headers=self._headers(message, body),
+            extensions={"sni_hostname": self._url.raw_host.decode()},
+        )
+        async with request as response:
+            async for _ in response.aiter_raw():  # read to its end, the connection can be reused
+                pass
+            return response.status_code
+
+    def _headers(self, message: Message, body: bytes) -> dict[str, str]:
+        timestamp = str(int(time.time()))
+        signature = hmac.digest(
+            self._secret, f"{message.id}.{timestamp}.".encode() + body, "sha256"
+        )
+        return {
+            "host": self._url.netloc.decode(),
+            "user-agent": "knuckleid",
+            "content-type": "application/json",
+            "webhook-id": message.id,
+            "webhook-timestamp": timestamp,
+            "webhook-signature": "v1," + base64.b64encode(signature).decode(),
+        }
+
+    def _disable(self) -> None:
+        """The specification's answer to 410 Gone."""
+        actor = Actor(self._installation, self._webhook.gallery_id)
+        with actor.change() as (db, _):
+            rows.update(db, tables.webhooks, self._webhook.id, enabled=False)
+            deliveries.cancel_for_webhook(db, self._webhook.id)
+            actor.record(db, EventType.WEBHOOK_DISABLED, webhook_id=self._webhook.id)

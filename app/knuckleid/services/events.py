@@ -1,0 +1,56 @@
+"""Reading the audit log."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+
+from knuckleid.schemas import Caller, Event, EventFilter, Page
+from knuckleid.services.access import Access, require_all_galleries
+from knuckleid.services.installation import Installation
+from knuckleid.services.pages import page_of
+from knuckleid.storage import events
+from knuckleid.storage.rows import Window
+
+# A spreadsheet runs a cell that begins with one of these as a formula. Some read the full-width
+# forms too.
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+# The byte order mark makes Excel read the file as UTF-8.
+CSV_HEADER = "\ufeff" + ",".join(Event.model_fields) + "\r\n"
+
+
+def page(access: Access, wanted: EventFilter, window: Window) -> Page[Event]:
+    return _page(access.installation, wanted, window, gallery_id=access.gallery_id)
+
+
+def page_of_all(
+    installation: Installation, caller: Caller, wanted: EventFilter, window: Window
+) -> Page[Event]:
+    require_all_galleries(caller)
+    return _page(installation, wanted, window, gallery_id=None)
+
+
+def to_csv(entries: Iterable[Event]) -> str:
+    lines = io.StringIO()
+    writer = csv.writer(lines, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_cell, entry.model_dump(mode="json").values()) for entry in entries)
+    return lines.getvalue()
+
+
+def _page(
+    installation: Installation, wanted: EventFilter, window: Window, gallery_id: int | None
+) -> Page[Event]:
+    conditions = wanted.model_dump(include=set(EventFilter.model_fields))
+    with installation.database.read() as db:
+        found = events.page(db, window, gallery_id=gallery_id, **conditions)
+    return page_of(found, Event.model_validate)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    # Where the list separator is a semicolon, a spreadsheet begins a new cell after each.
+    parts = value.split(";")
+    return ";".join(f"'{p}" if p.lstrip(' "').startswith(_FORMULA_STARTS) else p for p in parts)

@@ -1,0 +1,69 @@
+"""Creating, reading, changing and deleting galleries."""
+
+from knuckleid.clock import now
+from knuckleid.errors import ConflictError
+from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE
+from knuckleid.schemas import Caller, EventType, Gallery, GalleryChange, NewGallery, Page
+from knuckleid.services import erasure
+from knuckleid.services.access import Access, require_all_galleries
+from knuckleid.services.audit import Actor
+from knuckleid.services.installation import Installation
+from knuckleid.services.keys import DEFAULT_GALLERY
+from knuckleid.services.pages import page_of
+from knuckleid.storage import galleries, keys, rows, tables
+from knuckleid.storage.rows import Record, Window
+
+
+def create(installation: Installation, caller: Caller, new: NewGallery) -> Gallery:
+    require_all_galleries(caller)
+    with installation.database.write() as db:
+        if any(gallery.name == new.name for gallery in galleries.every(db)):
+            raise ConflictError(f"The gallery {new.name!r} exists already.")
+        gallery = rows.insert(db, tables.galleries, created_at=now(), **new.model_dump())
+        actor = Actor(installation, gallery.id, caller.id)
+        actor.record(db, EventType.GALLERY_CREATED, **new.model_dump(exclude_unset=True))
+        return _describe(galleries.with_sizes(db, new.name))
+
+
+def page(installation: Installation, caller: Caller, window: Window) -> Page[Gallery]:
+    with installation.database.read() as db:
+        return page_of(galleries.page(db, caller.galleries, window), _describe)
+
+
+def read(access: Access) -> Gallery:
+    with access.installation.database.read() as db:
+        return _describe(galleries.with_sizes(db, access.gallery.name))
+
+
+def update(access: Access, change: GalleryChange) -> Gallery:
+    values = change.model_dump(exclude_unset=True)
+    with access.change() as (db, gallery):
+        rows.update(db, tables.galleries, gallery.id, **values)
+        access.record(db, EventType.GALLERY_UPDATED, **values)
+        return _describe(galleries.with_sizes(db, gallery.name))
+
+
+def delete(access: Access, erase_subjects: bool) -> None:
+    require_all_galleries(access.caller)
+    with access.change() as (db, gallery):
+        if gallery.name == DEFAULT_GALLERY:
+            raise ConflictError("The default gallery cannot be deleted.")
+        if not erase_subjects and galleries.with_sizes(db, gallery.name).subjects:
+            raise ConflictError("The gallery has subjects. Pass erase_subjects=true to erase them.")
+        erasure.begin(db, gallery.id, subject_key=0, revision=gallery.revision, cause="request")
+        access.record(db, EventType.GALLERY_DELETED, name=gallery.name)
+        keys.withdraw_gallery(db, gallery.name)
+        rows.delete(db, tables.galleries, gallery.id)
+
+
+def identify_rate(gallery: Record) -> float:
+    return float(gallery.identify_rate or IDENTIFY_RATE)
+
+
+def verify_rate(gallery: Record) -> float:
+    return float(gallery.verify_rate or VERIFY_RATE)
+
+
+def _describe(gallery: Record) -> Gallery:
+    rates = {"identify_rate": identify_rate(gallery), "verify_rate": verify_rate(gallery)}
+    return Gallery(**gallery._asdict() | rates)

@@ -1,0 +1,10 @@
+"""Rows to a page of the API."""
+
+from collections.abc import Callable
+
+from knuckleid.schemas import Item, Page
+from knuckleid.storage.rows import Record, Rows
+
+
+def page_of(found: Rows, describe: Callable[[Record], Item]) -> Page[Item]:
+    return Page(items=[describe(row) for row in found.records], next_cursor=found.next_cursor)

@@ -1,0 +1,1 @@
+"""Tables, queries and encryption. Knows no recognition, and opens no transaction itself."""

@@ -1,0 +1,38 @@
+"""Answers that are kept for a retry with the same Idempotency-Key."""
+
+from sqlalchemy import Connection, bindparam, select
+
+from knuckleid.clock import now
+from knuckleid.storage import rows
+from knuckleid.storage.encryption import Cipher
+from knuckleid.storage.tables import answers
+
+_IS_WANTED = answers.c.id == bindparam("wanted")
+_FIND = select(answers.c.request_digest, answers.c.content).where(_IS_WANTED)
+_RESERVE = rows.insert_if_absent(answers, "id", "request_digest", "at")
+_FILL = answers.update().where(_IS_WANTED)
+
+
+def find(db: Connection, cipher: Cipher, answer_id: str) -> tuple[bytes, bytes] | None:
+    """The digest of the first request, and its answer."""
+    row = db.execute(_FIND, {"wanted": answer_id}).first()
+    if row is None:
+        return None
+    return row.request_digest, cipher.open(answers.c.content, (answer_id,), row.content)
+
+
+def reserve(db: Connection, answer_id: str, request_digest: bytes) -> bool:
+    """False if another request has it. Waits for one that has yet to commit."""
+    values = {"id": answer_id, "request_digest": request_digest, "at": now()}
+    return bool(db.execute(_RESERVE, values).rowcount)
+
+
+def fill(
+    db: Connection, cipher: Cipher, answer_id: str, subject_key: int | None, answer: bytes
+) -> None:
+    sealed = cipher.seal(answers.c.content, (answer_id,), answer)
+    db.execute(_FILL, {"wanted": answer_id, "subject_key": subject_key, "content": sealed})
+
+
+def forget_subject(db: Connection, subject_key: int) -> None:
+    db.execute(answers.delete().where(answers.c.subject_key == subject_key))

@@ -1,0 +1,146 @@
+"""Connections and transactions, and all that differs between SQLite and PostgreSQL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy.engine.interfaces import DBAPIConnection
+
+from knuckleid.errors import SetupError, UnavailableError
+
+_SQLITE_SESSION = (
+    "PRAGMA busy_timeout = 30000",
+    "PRAGMA foreign_keys = ON",
+    "PRAGMA secure_delete = ON",
+    "PRAGMA temp_store = MEMORY",
+    # A backstop. The worker checkpoints every second, which spares requests that wait.
+    "PRAGMA wal_autocheckpoint = 10000",
+)
+# An integrity error means that a row went while a request that points to it was under way.
+_PASSING_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.IntegrityError)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self._durable = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = FULL")
+            self._quick = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = NORMAL")
+        else:
+            self._durable = _engine(self.url)
+            self._quick = _engine(self.url, "SET synchronous_commit = off")
+        # SQLite's writers poll for its lock with sleeps; a process's threads queue here instead.
+        self._turn: AbstractContextManager[object] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """No transaction: each statement sees what is committed when it runs."""
+        return _connect(self._quick)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every statement sees the database as the first one did."""
+        with _connect(self._quick) as db:
+            db.exec_driver_sql(
+                "BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield db
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """One transaction. If not `durable`, it survives a kill but maybe not a power cut."""
+        with _connect(self._durable if durable else self._quick) as db, self._turn:
+            db.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+            try:
+                yield db
+                db.commit()
+            except BaseException:
+                db.rollback()
+                raise
+
+    def checkpoint(self) -> None:
+        """Move SQLite's journal into its file, without holding anyone up."""
+        if self.is_sqlite:
+            with self.read() as db:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
+    def empty_journal(self) -> bool:
+        """Drop the old pages in SQLite's journal. False while a long read still needs them."""
+        if not self.is_sqlite:
+            return True
+        self.checkpoint()
+        # Writers wait for as long as this does.
+        with self._turn, self._private("PRAGMA busy_timeout = 100") as db:
+            return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+
+    def rewrite(self, table: Table) -> None:
+        """Write a table and its indexes to fresh pages, and zero the old ones.
+
+        SQLite's secure_delete zeroes a deleted row, but not the copies of it that earlier page
+        splits left in the unused middle of other pages.
+        """
+        if not self.is_sqlite:
+            return
+        with self._turn, self._private("PRAGMA foreign_keys = OFF") as db:
+            db.exec_driver_sql("BEGIN IMMEDIATE")
+            db.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
+            db.exec_driver_sql(f"DELETE FROM {table.name}")
+            db.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
+            db.commit()
+
+    def close(self) -> None:
+        self._durable.dispose()
+        self._quick.dispose()
+
+    @contextmanager
+    def _private(self, pragma: str) -> Iterator[Connection]:
+        """A connection with a setting of its own, which never returns to the pool."""
+        with _connect(self._durable) as db:
+            db.detach()
+            db.exec_driver_sql(pragma)
+            yield db
+
+
+def _parse(address: str) -> URL:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise SetupError("KNUCKLEID_DATABASE_URL is not a database URL.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        patience = {"connect_timeout": "5", **url.query}
+        return url.set(drivername="postgresql+psycopg", query=patience)
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SetupError("KNUCKLEID_DATABASE_URL must name PostgreSQL or an SQLite file.")
+    return url
+
+
+def _engine(url: URL, *session: str) -> Engine:
+    try:
+        engine = create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",  # transactions are begun by hand, each in its own way
+            hide_parameters=True,  # keeps people's data out of errors, and so out of logs
+            pool_use_lifo=True,  # the last connection used has the warmest cache
+            max_overflow=-1,  # the number of threads is the bound
+        )
+    except ImportError as error:
+        raise SetupError('PostgreSQL needs the extra: pip install ".[postgres]"') from error
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: DBAPIConnection, _: object) -> None:
+        for statement in session:
+            connection.cursor().execute(statement)
+
+    return engine
+
+
+@contextmanager
+def _connect(engine: Engine) -> Iterator[Connection]:
+    try:
+        with engine.connect() as db:
+            yield db
+    except _PASSING_FAULTS as error:
+        raise UnavailableError("The database could not serve the request. Try again.") from error

@@ -1,0 +1,82 @@
+"""The outbox, which is also the delivery log. A row with no webhook is for the MQTT broker."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, Text, bindparam, select
+
+from knuckleid.clock import now
+from knuckleid.storage import rows
+from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.tables import deliveries, events, webhooks
+
+_TIMING = ("event_id", "next_attempt_at", "expires_at")
+_SUBSCRIBERS = (
+    select(webhooks.c.id, *(bindparam(name, type_=deliveries.c[name].type) for name in _TIMING))
+    .where(
+        webhooks.c.gallery_id == bindparam("gallery_id"),
+        webhooks.c.enabled,
+        webhooks.c.event_types.is_(None)
+        | webhooks.c.event_types.contains(bindparam("listed_type", type_=Text)),
+    )
+    .with_for_update(read=True, key_share=True)
+)
+_TO_WEBHOOKS = deliveries.insert().from_select(["webhook_id", *_TIMING], _SUBSCRIBERS)
+_TO_BROKER = deliveries.insert()
+_PENDING = deliveries.update().where(deliveries.c.status == "pending")
+_SETTLE = _PENDING.where(deliveries.c.id == bindparam("delivery_id"))
+_CANCEL = _PENDING.values(status="cancelled", next_attempt_at=None)
+_DUE_WEBHOOKS = select(deliveries.c.webhook_id + 0).distinct()  # `+ 0`: see `claim`
+_DUE_WEBHOOKS = _DUE_WEBHOOKS.where(deliveries.c.next_attempt_at <= bindparam("now"))
+
+
+def queue(
+    db: Connection,
+    event_id: int,
+    event_type: str,
+    gallery_id: int | None,
+    expires_at: datetime,
+    *,
+    to_broker: bool,
+) -> None:
+    timing = {"event_id": event_id, "next_attempt_at": now(), "expires_at": expires_at}
+    db.execute(_TO_WEBHOOKS, timing | {"gallery_id": gallery_id, "listed_type": f",{event_type},"})
+    if to_broker:
+        db.execute(_TO_BROKER, timing)
+
+
+def due_targets(db: Connection) -> Sequence[int | None]:
+    return db.scalars(_DUE_WEBHOOKS, {"now": now()}).all()
+
+
+def claim(db: Connection, webhook_id: int | None, until: datetime, limit: int) -> Sequence[Record]:
+    """Keep some due deliveries from other workers. Those that expire first, matches, go first."""
+    # `+ 0` keeps the planner on the small index of pending rows, and off the webhook's whole log.
+    is_due = (deliveries.c.webhook_id + 0 == webhook_id) & (deliveries.c.next_attempt_at <= now())
+    due = select(deliveries.c.id).where(is_due).order_by(deliveries.c.expires_at).limit(limit)
+    chosen = db.scalars(due.with_for_update(skip_locked=True)).all()
+    statement = deliveries.update().where(deliveries.c.id.in_(chosen)).values(next_attempt_at=until)
+    return sorted(db.execute(statement.returning(deliveries)), key=lambda row: row.id)
+
+
+def settle(db: Connection, outcomes: Sequence[Mapping[str, object]]) -> None:
+    """Each outcome holds a `delivery_id` and its new values."""
+    if outcomes:
+        db.execute(_SETTLE, outcomes)
+
+
+def cancel_for_subject(db: Connection, subject_key: int) -> None:
+    theirs = select(events.c.id).where(events.c.subject_key == subject_key)
+    db.execute(_CANCEL.where(deliveries.c.event_id.in_(theirs)))
+
+
+def cancel_for_webhook(db: Connection, webhook_id: int) -> None:
+    db.execute(_CANCEL.where(deliveries.c.webhook_id == webhook_id))
+
+
+def page(db: Connection, webhook_id: int, status: str | None, window: Window) -> Rows:
+    query = select(deliveries, events.c.type.label("event_type")).join(events)
+    query = query.where(deliveries.c.webhook_id == webhook_id)
+    if status:
+        query = query.where(deliveries.c.status == status)
+    return rows.page(db, query, deliveries.c.id, window, newest_first=True)

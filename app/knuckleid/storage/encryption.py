@@ -1,0 +1,80 @@
+"""Encryption at rest.
+
+A ciphertext is a format version (1 byte), the key's id (4), a nonce (12) and AES-256-GCM's
+output. Its column and its row's primary key are authenticated with it, so it opens nowhere else.
+"""
+
+import base64
+import contextlib
+import hashlib
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from sqlalchemy import Column
+
+from knuckleid.errors import DamagedDataError, SetupError
+
+KEY_BYTES = 32
+_VERSION = b"\x01"
+_HEADER_END = 5
+_NONCE_END = 17
+
+RowKey = tuple[int | str, ...]
+
+
+class Cipher:
+    """The first key seals. Any of them opens, which lets a new key take over gradually."""
+
+    def __init__(self, keys: Sequence[bytes]) -> None:
+        self._keys = {_header(key): AESGCM(key) for key in keys}
+        self.header = _header(keys[0])
+
+    def seal(self, column: Column[bytes], row: RowKey, content: bytes) -> bytes:
+        nonce = os.urandom(_NONCE_END - _HEADER_END)
+        sealed = self._keys[self.header].encrypt(nonce, content, _place(column, row))
+        return self.header + nonce + sealed
+
+    def open(self, column: Column[bytes], row: RowKey, sealed: bytes) -> bytes:
+        place = _place(column, row)
+        try:
+            key = self._keys[sealed[:_HEADER_END]]
+            return key.decrypt(sealed[_HEADER_END:_NONCE_END], sealed[_NONCE_END:], place)
+        except (KeyError, InvalidTag, TypeError, ValueError):
+            raise DamagedDataError(f"The stored {place.decode()} does not decrypt.") from None
+
+
+def parse_keys(text: str) -> list[bytes]:
+    """Keys in base64, apart by commas or white space."""
+    with contextlib.suppress(ValueError):
+        keys = [base64.urlsafe_b64decode(word) for word in text.replace(",", " ").split()]
+        if keys and all(len(key) == KEY_BYTES for key in keys):
+            return keys
+    raise SetupError(
+        f"The encryption key must be {KEY_BYTES} bytes in base64, "
+        f"as `openssl rand -base64 {KEY_BYTES}` makes."
+    )
+
+
+def create_key_file(path: Path) -> None:
+    """The file appears whole, for its owner alone, and never replaces one that exists."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
+        draft.write(base64.b64encode(os.urandom(KEY_BYTES)) + b"\n")
+        os.fsync(draft.fileno())
+        with contextlib.suppress(FileExistsError):
+            os.link(draft.name, path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
+
+def _header(key: bytes) -> bytes:
+    return (_VERSION + hashlib.sha256(b"key id" + key).digest())[:_HEADER_END]
+
+
+def _place(column: Column[bytes], row: RowKey) -> bytes:
+    return f"{column.table.name}.{column.name}/{'/'.join(map(str, row))}".encode()

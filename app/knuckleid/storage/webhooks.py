@@ -1,0 +1,53 @@
+"""Webhook targets."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from knuckleid.clock import now
+from knuckleid.errors import NotFoundError
+from knuckleid.storage import rows
+from knuckleid.storage.encryption import Cipher
+from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.tables import webhooks
+
+
+def add(
+    db: Connection,
+    cipher: Cipher,
+    gallery_id: int,
+    url: str,
+    types: Sequence[str] | None,
+    secret: bytes,
+) -> Record:
+    listed = f",{','.join(types)}," if types else None
+    webhook = rows.insert(
+        db, webhooks, gallery_id=gallery_id, url=url, event_types=listed, created_at=now()
+    )
+    sealed = cipher.seal(webhooks.c.secret, (webhook.id,), secret)
+    rows.update(db, webhooks, webhook.id, secret=sealed)
+    return webhook
+
+
+def find(db: Connection, webhook_id: int) -> Record | None:
+    return db.execute(select(webhooks).where(webhooks.c.id == webhook_id)).first()
+
+
+def get(db: Connection, gallery_id: int, webhook_id: int) -> Record:
+    webhook = find(db, webhook_id)
+    if webhook is None or webhook.gallery_id != gallery_id:
+        raise NotFoundError(f"There is no webhook {webhook_id}.")
+    return webhook
+
+
+def page(db: Connection, gallery_id: int, window: Window) -> Rows:
+    query = select(webhooks).where(webhooks.c.gallery_id == gallery_id)
+    return rows.page(db, query, webhooks.c.id, window, newest_first=False)
+
+
+def types_of(webhook: Record) -> list[str] | None:
+    return webhook.event_types.strip(",").split(",") if webhook.event_types else None
+
+
+def secret_of(cipher: Cipher, webhook: Record) -> bytes:
+    return cipher.open(webhooks.c.secret, (webhook.id,), webhook.secret)
