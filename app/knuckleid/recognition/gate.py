@@ -14,7 +14,7 @@ MIN_CONTRAST = 0.002
 MAX_GRAIN = 1.45
 OUTLINE_EDGE = 0.055
 MIN_CROP_SHARPNESS = 0.3
-MIN_PHOTO_SHARPNESS = 0.19  # a knuckle has few of a photo's pixels, and others beside it to help
+MIN_PHOTO_SHARPNESS = 0.18  # a knuckle has few of a photo's pixels, and others beside it to help
 
 
 def judge(quality: Quality, min_sharpness: float) -> Retake | None:

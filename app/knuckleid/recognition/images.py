@@ -120,8 +120,9 @@ def _decode(image: Image.Image, enough_side: int) -> tuple[Pixels, tuple[int, in
     if width * height > MAX_PIXELS:
         raise Image.DecompressionBombError
     image.draft(None, (enough_side, enough_side))
+    stored_size = image.size
     ImageOps.exif_transpose(image, in_place=True)
-    is_turned = (image.width > image.height) != (width > height)
+    is_turned = image.size != stored_size
     return _eight_bits(image), (height, width) if is_turned else (width, height)
 
 

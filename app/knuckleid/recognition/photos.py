@@ -10,7 +10,7 @@ from knuckleid.recognition.finder.hand import Hand, find_hand
 from knuckleid.recognition.finder.nails import is_palm
 from knuckleid.recognition.finder.silhouette import Silhouette
 from knuckleid.recognition.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
-from knuckleid.recognition.gate import MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
+from knuckleid.recognition.gate import MAX_GLARE, MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
 from knuckleid.recognition.images import Picture, Pixels
 from knuckleid.recognition.knuckle import Knuckle
 from knuckleid.recognition.quality import WHITE, Quality, measure
@@ -45,10 +45,10 @@ def _on_fingers(traced: list[Finger], picture: Picture) -> tuple[Knuckle, ...] |
     fingers = [finger.enlarged(picture.overview_factor) for finger in traced]
     outcomes = [_on_finger(finger, picture) for finger in fingers]
     knuckles = tuple(outcome for outcome in outcomes if isinstance(outcome, Knuckle))
-    if not knuckles:
-        return mode(outcome for outcome in outcomes if isinstance(outcome, Retake))
     is_doubtful = len(knuckles) == 1 and knuckles[0].quality.direction < MIN_LONE_DIRECTION
-    return Retake.NO_KNUCKLE if is_doubtful or is_palm(picture.pixels, fingers) else knuckles
+    if knuckles and not is_doubtful and not is_palm(picture.pixels, fingers):
+        return knuckles
+    return mode([each for each in outcomes if isinstance(each, Retake)] or [Retake.NO_KNUCKLE])
 
 
 def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
@@ -80,13 +80,14 @@ def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
 
 def _why_no_hand(hand: Hand, picture: Picture, overall: Quality) -> Retake:
     """Only against a plain background can the shape of a thing say what is wrong with it."""
-    if overall.evenness > PLAIN_EVENNESS or not hand.silhouette.outlines:
+    is_plain = overall.evenness < PLAIN_EVENNESS or overall.glare > MAX_GLARE  # white is plain
+    if not (is_plain and hand.silhouette.outlines):
         return Retake.NO_HAND
     if hand.fingers and isinstance(found := _on_fingers(hand.fingers, picture), Retake):
         return found
     if hand.silhouette.radius < SPECK_RADIUS:
         return Retake.TOO_FAR
-    is_cut_off = hand.silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE
+    is_cut_off = hand.silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE / 2
     return Retake.CUT_OFF if is_cut_off else Retake.NO_HAND
 
 

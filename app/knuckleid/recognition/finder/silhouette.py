@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from knuckleid.recognition.finder.axis import Axis, Points
-from knuckleid.recognition.images import Field, Pixels
+from knuckleid.recognition.images import Field
 
 SKIN_LEVEL = 0.4  # under a half, as nails are paler than skin
 MAX_PIECES = 4  # a ring can cut a finger off from the rest
@@ -21,7 +21,7 @@ MAX_TIPS = 12
 class Silhouette:
     outlines: tuple[Points, ...]
     radius: float  # of the largest circle inside: half the breadth of the hand, or of a lone finger
-    mask: Pixels
+    mask: Field  # 1 inside the outlines
     sides_touched: int  # how many of the picture's four edges it reaches
 
     @classmethod

@@ -13,7 +13,7 @@ WIDTH, HEIGHT = SIZE = 1024, 768
 HAND_SEED, SHOT_SEED = 3, 4  # apart from the random streams of the crops
 BACKGROUND = (214, 224, 232)
 DARKEST, LIGHTEST = np.array([[105, 66, 48], [226, 178, 152]], np.float32)
-NAIL_TINT = np.array([1.12, 1.14, 1.3], np.float32)
+NAIL_TINT = np.array([1.12, 1.18, 1.34], np.float32)
 KNUCKLE_SHARE = 0.56  # of the length from the tip to the root
 KNUCKLE_LENGTH = 1.7
 
@@ -95,8 +95,9 @@ def _paint_digit(
     radius = np.hypot(np.minimum(along - 0.45, 0), across) / half_width  # 1 on the outline
     roundness = 0.35 * radius**4 * np.clip(length - 0.5 - along, 0, 1)
     creases = _creases(rng, along - length * KNUCKLE_SHARE, across)
-    nail = np.clip((1 - ((along - 0.45) / 0.36) ** 4 - (across / 0.28) ** 4) * 4, 0, 1)
-    colour = np.exp(creases - roundness)[..., None] * tone * NAIL_TINT ** nail[..., None]
+    into_nail = 1 - ((along - 0.48) / 0.38) ** 4 - (across / 0.29) ** 4
+    nail, cuticle = np.clip(4 * into_nail, 0, 1), 0.22 * np.exp(-((3 * into_nail) ** 2))
+    colour = np.exp(creases - roundness - cuticle)[..., None] * tone * NAIL_TINT ** nail[..., None]
     cover = np.clip((1 - radius) * abs(step) / 2, 0, 1) * np.clip((length - along) * 2, 0, 1)
     _blend(canvas[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], colour, cover)
 
