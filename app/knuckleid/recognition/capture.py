@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knuckleid.recognition.finder.hand import find_hand
 from knuckleid.recognition.gate import MIN_CROP_SHARPNESS, judge
 from knuckleid.recognition.images import MAX_CROP_SIDE, Picture, read_picture, resize, to_grey
 from knuckleid.recognition.knuckle import Knuckle
@@ -20,6 +21,7 @@ MAX_ASPECT = 10
 MAX_CROP_ASPECT = 3.2  # anything longer shows more of the finger than its knuckle
 # A crop's shape hints at how its finger lies. At 2:1 only very clear creases overrule it.
 SHAPE_WEIGHT = 0.4
+SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
 MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
 FAULTS_OF_ANY_PICTURE = (Retake.BLANK, Retake.TOO_DARK)
 
@@ -48,13 +50,23 @@ def knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
         return Retake.TOO_SMALL
     whole = _as_crop(picture)
     fault = judge(whole.quality, MIN_CROP_SHARPNESS)
-    if fault is None and long_side <= MAX_CROP_ASPECT * short_side:
+    if fault is None and _is_plainly_a_crop(whole):
         return (whole,)
-    found = knuckles_in_photo(picture, whole.quality)
-    is_crop = short_side * long_side < MIN_PHOTO_PIXELS
-    if isinstance(found, Retake) and fault and (is_crop or fault in FAULTS_OF_ANY_PICTURE):
+    hand = find_hand(picture.overview)
+    if fault is None and not hand.is_convincing and long_side <= MAX_CROP_ASPECT * short_side:
+        return (whole,)
+    found = knuckles_in_photo(picture, hand, whole.quality)
+    is_meant_as_crop = short_side * long_side < MIN_PHOTO_PIXELS and not hand.is_convincing
+    if isinstance(found, Retake) and fault and (is_meant_as_crop or fault in FAULTS_OF_ANY_PICTURE):
         return fault
     return found
+
+
+def _is_plainly_a_crop(whole: Knuckle) -> bool:
+    """A pale finger on white can pass the gate as a whole, so any sign of one starts a search."""
+    height, width = whole.crop.shape
+    has_outline = whole.quality.evenness < 0.33 or whole.quality.edge > 0.035
+    return width <= 2.3 * height and not (has_outline and whole.crop.size > SCANNER_PIXELS)
 
 
 def _as_crop(picture: Picture) -> Knuckle:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from knuckleid.recognition.finder.fingers import Finger
-from knuckleid.recognition.finder.hand import Hand, find_hand
+from knuckleid.recognition.finder.hand import Hand
 from knuckleid.recognition.finder.nails import is_palm
 from knuckleid.recognition.finder.silhouette import Silhouette
 from knuckleid.recognition.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
@@ -20,14 +20,16 @@ from knuckleid.recognition.retake import Retake
 MIN_WIDTH, AMPLE_WIDTH = 24, 36
 SPECK_RADIUS = 16  # in the overview; a hand this small has fingers too thin to trace
 NEAREST_MAJOR = 1.85  # finger widths from the tip
-MIN_LONE_DIRECTION = 0.15  # many things are shaped like one finger, so its creases must be clear
+MIN_LONE_DIRECTION = 0.04  # many things are shaped like one finger, so its creases must run across
 DIM_BRIGHTNESS, DIM_EDGE = 0.12, 0.15  # a lit hand on a dark ground has a stronger edge
 MAX_BURNT_SHARE = 0.6
 PLAIN_EVENNESS = 0.15  # below this, much of the picture is plain background
 
 
-def knuckles_in_photo(picture: Picture, overall: Quality) -> tuple[Knuckle, ...] | Retake:
-    hand = find_hand(picture.overview)
+def knuckles_in_photo(
+    picture: Picture, hand: Hand, overall: Quality
+) -> tuple[Knuckle, ...] | Retake:
+    """`overall` is the quality of the picture as a whole."""
     found = (
         _on_fingers(hand.fingers, picture)
         if hand.is_convincing

@@ -1,0 +1,25 @@
+"""A gallery that takes captures, for checking that crops are good enough to match."""
+
+from knuckleid.recognition.decision import IDENTIFY_RATE
+from knuckleid.recognition.gallery import Gallery
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.template import Template
+
+
+class Door:
+    def __init__(self, enrolments):
+        """`enrolments` maps each subject's name to one capture."""
+        self.names = list(enrolments)
+        subjects = [i for i, name in enumerate(self.names) for _ in enrolments[name].knuckles]
+        crops = [knuckle.crop for result in enrolments.values() for knuckle in result.knuckles]
+        model = Model.builtin()
+        self.gallery = Gallery(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
+        self.gallery.add(range(len(crops)), subjects, model.vectors(crops))
+
+    def identify(self, result):
+        if result.retake:
+            return None
+        probes = [Probe(knuckle.crop) for knuckle in result.knuckles]
+        subject = self.gallery.identify([probes], IDENTIFY_RATE).subject
+        return None if subject is None else self.names[subject]

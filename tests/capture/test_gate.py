@@ -1,0 +1,77 @@
+"""Which crops may reach the matcher, and which way up."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+from sklearn.datasets import load_sample_images
+
+from knuckleid.recognition.capture import Retake
+from knuckleid.recognition.synthetic import synthetic_crop
+from knuckleid.recognition.synthetic.hands import draw_hand
+from tests.capture.pictures import (
+    CHANGES,
+    NOT_KNUCKLES,
+    blurred,
+    captured,
+    not_a_knuckle,
+    shrunk,
+    to_bytes,
+)
+
+CROPS = [synthetic_crop(finger) for finger in range(10)]
+SPOILED = {
+    Retake.BLANK: lambda crop: np.full_like(crop, 128),
+    Retake.TOO_DARK: lambda crop: crop // 30,
+    Retake.GLARE: lambda crop: to_bytes(crop * 2.5),
+    Retake.BLURRED: lambda crop: blurred(crop, 4),
+    Retake.NOISY: lambda crop: to_bytes(np.random.default_rng(0).normal(crop, 40)),
+    Retake.TOO_SMALL: lambda crop: shrunk(crop, 0.25),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_crop_is_still_one_crop(change):
+    assert [len(captured(CHANGES[change](crop)).knuckles) for crop in CROPS] == [1] * len(CROPS)
+
+
+@pytest.mark.parametrize("reason", SPOILED)
+def test_a_spoiled_crop_gets_its_reason(reason):
+    assert {captured(SPOILED[reason](crop)).retake for crop in CROPS} == {reason}
+
+
+@pytest.mark.parametrize("kind", NOT_KNUCKLES)
+def test_patterns_are_refused(kind):
+    assert [seed for seed in range(12) if captured(not_a_knuckle(kind, seed)).knuckles] == []
+
+
+def test_a_face_and_scenes_are_refused_whole_or_squeezed():
+    portrait = np.asarray(Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)))
+    for photo in (portrait, portrait[100:330, 170:360], *load_sample_images().images):
+        assert captured(photo).retake
+        assert captured(cv2.resize(photo, (220, 110), interpolation=cv2.INTER_AREA)).retake
+
+
+def test_a_hand_squeezed_into_a_crop_is_refused():
+    assert captured(
+        cv2.resize(draw_hand(0).pixels, (220, 110), interpolation=cv2.INTER_AREA)
+    ).retake
+
+
+@pytest.mark.parametrize("length", [90, 110, 130, 220])
+def test_creases_not_shape_say_how_the_finger_lies(length):
+    for crop in CROPS:
+        lying = crop[:, 110 - length // 2 : 110 + length // 2].copy()
+        assert np.array_equal(captured(lying).knuckles[0].crop, lying)
+        assert np.array_equal(captured(np.rot90(lying, -1).copy()).knuckles[0].crop, lying)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.sampled_from(NOT_KNUCKLES), st.integers(1, 700), st.integers(1, 700))
+def test_a_picture_of_any_shape_gives_knuckles_or_advice(kind, width, height):
+    result = captured(cv2.resize(not_a_knuckle(kind, width), (width, height)))
+    assert result.size == (width, height)
+    assert bool(result.knuckles) != bool(result.retake and result.retake.advice)
