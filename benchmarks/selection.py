@@ -67,7 +67,7 @@ def timed(work: Callable[[], Any], repeats: int = REPEATS) -> tuple[float, Any]:
 def load_bench(data: Path) -> Bench:
     dataset = read_dataset(data)
     fingers = choose_fingers(dataset, Survey(), TRAIN + TEST + 2, lambda stage, done: None)
-    return Bench(read_pixels(dataset, fingers), fingers, fitted_on=TRAIN - 1)
+    return Bench(read_pixels(dataset, fingers), fingers, for_selection=True)
 
 
 def synthetic_bench() -> Bench:

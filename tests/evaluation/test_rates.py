@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from pyeer import eer_stats
 
 from knuckleid.evaluation.intervals import Bootstrap, People
 from knuckleid.evaluation.rates import Scores
+from tests.evaluation.folders import pyeer_eer
 
 
 def test_rates_of_a_small_case():
@@ -34,9 +34,7 @@ def test_eer_agrees_with_pyeer(decimals, seed):
         rng.normal(3, 1, 300).round(decimals),
         rng.normal(0, 1, 2000).round(decimals),
     )
-    _, fmr, fnmr = eer_stats.calculate_roc(genuine, impostor)
-    expected = eer_stats.get_eer_values(fmr, fnmr)[-1]
-    assert Scores(genuine, impostor).curve().eer == pytest.approx(expected)
+    assert Scores(genuine, impostor).curve().eer == pytest.approx(pyeer_eer(genuine, impostor))
 
 
 def test_errors_of_a_few_people_widen_the_interval():

@@ -31,10 +31,10 @@ def reproduce(
     prepare_folder(out)
     with progress_bars() as progress:
         results = run_reproduction(dataset, runs, second_visit_from, seed, progress)
-    summary = [it(results) for it in (tables.data_section, tables.table_2, tables.controls_section)]
-    details = [
-        it(results) for it in (tables.table_3, tables.table_4, tables.table_7, figures_section)
-    ]
-    print_sections(summary)
-    write_report(out, "The paper's experiment, repeated", [*summary, *details], results)
+    summary = [tables.data_section(results), tables.table_2(results)]
+    details = [tables.table_3(results), tables.table_4(results), tables.table_7(results)]
+    controls = tables.controls_section(results)
+    print_sections([*summary, controls])
+    sections = [*summary, *details, figures_section(results), controls]
+    write_report(out, "The paper's experiment, repeated", sections, results)
     typer.echo(f"Wrote {out / 'report.html'} and {out / 'results.json'}.")

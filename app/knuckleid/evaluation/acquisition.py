@@ -1,5 +1,6 @@
 """Putting image files through the service's capture, on all cores."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -34,11 +35,13 @@ class Survey:
 
     def _inspect(self, image: int, path: Path) -> None:
         try:
-            found = capture(read_file(path))
+            content = read_file(path)
+            found = capture(content)
         except (UnreadableImageError, ImageTooLargeError) as error:
             self.unreadable[image] = str(error)
         else:
-            self.fingerprints[image] = found.fingerprint
+            # A refused picture has no crops to take a fingerprint of.
+            self.fingerprints[image] = found.fingerprint or hashlib.sha256(content).digest()
             if found.retake:
                 self.refused[image] = found.retake
 

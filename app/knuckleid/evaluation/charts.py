@@ -10,8 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from knuckleid.evaluation.rates import Curve, Values
 
-DET_TICKS = (1e-5, 1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.5)
-DET_LIMITS = (3e-6, 0.6)
+DET_TICKS = (1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.5)
+DET_LIMITS = (1e-5, 0.6)
 BINS = 60
 
 
@@ -25,7 +25,7 @@ def new_chart(title: str, x_label: str, y_label: str) -> tuple[Figure, Axes]:
 
 
 def det_chart(title: str, x_label: str, y_label: str, curves: Mapping[str, Curve]) -> Figure:
-    """On normal-deviate axes. These never reach zero, so a rate of zero is drawn at the edge."""
+    """On normal-deviate axes. These have no zero, so the lowest rates are drawn at the edge."""
     chart, axes = new_chart(title, x_label, y_label)
     edges = 1.3 * DET_LIMITS[0], 0.999
     for name, curve in curves.items():

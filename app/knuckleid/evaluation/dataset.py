@@ -72,11 +72,12 @@ def read_dataset(root: Path) -> Dataset:
 
 
 def _files(root: Path) -> list[Path]:
-    return [
-        Path(folder, name).relative_to(root)
-        for folder, _, names in os.walk(root, followlinks=True)
-        for name in names
-    ]
+    """A folder that cannot be listed stands as a file, so that it is named as passed over."""
+    found: list[Path] = []
+    tree = os.walk(root, onerror=lambda it: found.append(Path(it.filename)), followlinks=True)
+    for folder, _, names in tree:
+        found.extend(Path(folder, name) for name in names)
+    return [file.relative_to(root) for file in found]
 
 
 def _is_image(file: Path) -> bool:

@@ -1,5 +1,6 @@
 """`knuckleid evaluate` from a folder to the outcome of every attempt."""
 
+import math
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -23,13 +24,14 @@ from knuckleid.evaluation.trials import (
     Trial,
     comparing,
     identifying,
+    ranking,
     run_trials,
     verifying,
 )
 
 SMALL_GALLERIES = (1, 10, 100)
-# Strangers' searches at each gallery size, if there are that many: five false accepts' worth at the
-# default rate. The full gallery gets every stranger's image regardless.
+# The most searches by strangers at each small size: five false accepts' worth at the default rate.
+# The full gallery gets every stranger's image.
 SEARCHES = 5000
 
 
@@ -75,21 +77,24 @@ def run_experiment(dataset: Dataset, protocol: Protocol, progress: Progress) -> 
             f"Too little is left to compare, with {len(survey.unreadable)} images unreadable and "
             f"{len(split.repeats)} probes that repeat an enrolled image."
         )
-    # A claim meets all of a subject's samples, so this many cost as much as the pairs do.
-    most_claims = -(-protocol.impostor_pairs // protocol.enrol)
+    # A claim meets all of a subject's references, so fewer claims make as many comparisons.
+    most_claims = math.ceil(protocol.impostor_pairs / protocol.enrol)
     claimed = np.unique(owners)
     claims = contest(claimed, claimed, most_claims, verifying(everybody))
     known = np.unique(pairs.genuine.images)
-    closed_set = Trial(known, np.zeros_like(known), identifying([everybody]))
-    open_sets = _open_sets(dataset, split, site, rng)
+    closed_set = Trial(known, np.zeros_like(known), ranking(everybody, site.subjects))
+    open_sets = _open_sets(dataset, split, site, min(SEARCHES, protocol.impostor_pairs), rng)
 
     run_trials(dataset, [closed_set, *chain(pairs, claims, *open_sets.values())], progress)
     return Experiment(dataset, protocol, survey, split, site, pairs, claims, closed_set, open_sets)
 
 
-def _open_sets(dataset: Dataset, split: Split, site: Site, rng: Generator) -> dict[int, Contest]:
+def _open_sets(
+    dataset: Dataset, split: Split, site: Site, most: int, rng: Generator
+) -> dict[int, Contest]:
     """For each size, deal the members into disjoint galleries: one alone would say little."""
-    members = rng.permutation(np.intersect1d(split.members, site.subjects))
+    applicants = np.intersect1d(split.members, dataset.subject_of[split.references])
+    members = rng.permutation(np.intersect1d(applicants, site.subjects))
     if not len(members) or not len(split.strangers):
         return {}
     sizes = [*(size for size in SMALL_GALLERIES if size < len(members)), len(members)]
@@ -98,12 +103,13 @@ def _open_sets(dataset: Dataset, split: Split, site: Site, rng: Generator) -> di
         groups = members[: len(members) // size * size].reshape(-1, size)
         judge = identifying([site.gallery(group) for group in groups])
         gallery_of = np.full(len(dataset.subjects), -1)
+        gallery_of[np.setdiff1d(applicants, members)] = 0  # they failed to enrol, and are missed
         gallery_of[groups] = np.arange(len(groups))[:, None]
         homes = gallery_of[dataset.subject_of[split.probes]]
         genuine = Trial(split.probes[homes >= 0], homes[homes >= 0], judge)
 
         possible = len(split.strangers) * len(groups)
-        count = possible if size == len(members) else min(possible, SEARCHES)
+        count = possible if size == len(members) else min(possible, most)
         strangers, visited = np.divmod(rng.choice(possible, count, replace=False), len(groups))
         contests[size] = Contest(genuine, Trial(split.strangers[strangers], visited, judge))
     return contests

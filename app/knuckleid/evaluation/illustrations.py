@@ -23,7 +23,7 @@ def illustrate(experiment: Experiment, results: Results) -> list[Section]:
     return [
         Section(
             "Curves",
-            ["A rate of zero lies along the edge of a DET chart. Histograms leave out refusals."],
+            ["In a DET chart, rates near zero lie along the edge. Histograms leave out refusals."],
             charts=_charts(experiment, results),
         ),
         Section(

@@ -57,7 +57,9 @@ def print_sections(sections: Sequence[Section]) -> None:
     for section in sections:
         console.print(section.title, style="bold")
         if section.table:
-            table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            table = rich.table.Table(
+                box=rich.box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0)
+            )
             for heading in section.table.header:
                 table.add_column(heading, overflow="fold")
             for row in section.table.rows:

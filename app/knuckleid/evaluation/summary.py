@@ -26,12 +26,10 @@ def unreadable_lines(unreadable: dict[str, str]) -> list[str]:
 
 def _data(results: Results) -> Section:
     data, protocol = results.data, results.protocol
-    model = (
-        "A model trained on the open set's members" if results.is_trained else "The built-in model"
-    )
+    model = "A model trained on the references" if results.is_trained else "The built-in model"
     opening = (
-        f"{data.subjects:,} subjects of {data.people:,} people. The first {protocol.enrol} images "
-        f"of each are references ({data.references:,}), and those from number "
+        f"{data.subjects:,} subjects of {data.people:,} people. Each subject's images up to number "
+        f"{protocol.enrol} are references ({data.references:,}), and those from number "
         f"{protocol.probe_from} on are probes ({data.probes:,}). {model} searches with "
         f"{results.features_selected} features. The seed is {protocol.seed}."
     )
@@ -53,10 +51,10 @@ def _error_rates(results: Results) -> Section:
     figures = [
         ("Rank-1", results.rank1),
         *_verification("per pair", results.per_pair),
-        *_verification("per best sample", results.per_best_sample),
     ]
     if without_refusals := results.per_pair_without_refusals:
         figures.append(("EER per pair, without refusals", without_refusals.eer))
+    figures += _verification("per best sample", results.per_best_sample)
     if results.open_set:
         fixed = results.open_set.false_rejects_at
         figures += [(f"FNIR at FPIR {100 * rate:g}%", it) for rate, it in fixed.items()]

@@ -1,6 +1,7 @@
 """Attempts at a door: planned first, then all made in one pass over the images."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from knuckleid.recognition.probe import Probe
 
 NO_SCORE = -100.0  # far below any real score, so that a refused image fails at any threshold
 NOBODY = -1
+RANKS = 10  # later ranks are not told apart
 
 
 class Outcome(NamedTuple):
@@ -83,6 +85,24 @@ def identifying(galleries: Sequence[Gallery]) -> Judge:
 
     def judge(knuckles: Sequence[Probe], subject: int, gallery: int) -> Outcome:
         return _outcome(galleries[gallery].identify([knuckles], IDENTIFY_RATE), subject)
+
+    return judge
+
+
+def ranking(gallery: Gallery, subjects: Indices) -> Judge:
+    """Identify names only a few candidates. The rest follow in the order of their verify scores."""
+    verify = verifying(gallery)
+
+    def judge(knuckles: Sequence[Probe], subject: int, _: int) -> Outcome:
+        decision = gallery.identify([knuckles], IDENTIFY_RATE)
+        outcome = _outcome(decision, subject)
+        if outcome.rank < np.inf or subject not in subjects:
+            return outcome
+        listed = [candidate.subject for candidate in decision.candidates]
+        own = verify(knuckles, subject, subject).score
+        rivals = np.setdiff1d(subjects, [*listed, subject]).tolist()
+        ahead = (rival for rival in rivals if verify(knuckles, subject, rival).score >= own)
+        return outcome._replace(rank=len(listed) + len(list(islice(ahead, RANKS))) + 1)
 
     return judge
 

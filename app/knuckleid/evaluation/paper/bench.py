@@ -37,7 +37,8 @@ def read_pixels(dataset: Dataset, fingers: Sequence[Finger]) -> Pixels:
 class Bench:
     """The fingers' features, with `eigen_share` of them Eigen and the rest Fisher.
 
-    EiFi learns from each finger's first `fitted_on` training images. All three are references.
+    On the images that LDA was fitted on, nearly every mask is perfect. So `for_selection` keeps
+    each finger's last training image from the fit. All three are references either way.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Bench:
         pixels: Pixels,
         fingers: Sequence[Finger],
         eigen_share: float = 0.5,
-        fitted_on: int = TRAIN,
+        for_selection: bool = False,
         shrinkage: float = SHRINKAGE,
     ) -> None:
         def rows(images: Sequence[Indices]) -> tuple[Values, Indices]:
@@ -53,6 +54,7 @@ class Bench:
             stacked = np.array([pixels[image] for image in np.concatenate(images)])
             return stacked.reshape(len(owners), np.prod(SIZE)), owners
 
+        fitted_on = TRAIN - 1 if for_selection else TRAIN
         total = FEATURES_PER_FINGER * len(fingers)
         n_eigen = round(eigen_share * total)
         eifi = EiFi(n_eigen, total - n_eigen, n_components=total, whitening=0, shrinkage=shrinkage)

@@ -1,4 +1,4 @@
-"""What the paper does not try: masks that took no search, and the service's own pipeline."""
+"""What the paper does not try: masks that took no search, other readings, and the service."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,29 @@ import numpy as np
 
 from knuckleid.evaluation.acquisition import Progress, Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
-from knuckleid.evaluation.paper.bench import Bench
+from knuckleid.evaluation.paper.bench import Bench, Pixels
 from knuckleid.evaluation.paper.fingers import Finger
-from knuckleid.evaluation.paper.measures import Matching, Measures, average, measure
-from knuckleid.evaluation.paper.runs import Run
+from knuckleid.evaluation.paper.measures import Matching, Means, Measures, average, measure
+from knuckleid.evaluation.paper.runs import Run, Seeds, Series, means, race
 from knuckleid.evaluation.site import Site
 from knuckleid.evaluation.trials import Trial, identifying, run_trials, verifying
+from knuckleid.recognition.selection.estimators import FEATURE_COST
 
 
-def same_size_controls(bench: Bench, runs: Sequence[Run]) -> dict[str, Measures]:
+def pixel_controls(
+    pixels: Pixels, fingers: Sequence[Finger], main: dict[str, Series], seeds: Seeds
+) -> dict[str, Means]:
+    bench = Bench(pixels, fingers, for_selection=True)
+    unshrunk = Bench(pixels, fingers, eigen_share=0, shrinkage=0)
+    return {
+        "unselected": {"eifi_two": bench.measure(), "fi_unshrunk": unshrunk.measure()},
+        **{f"size_of_{name}": _same_size(bench, series.runs) for name, series in main.items()},
+        "smaller_wins_ties": means(race(bench, seeds("Breaking ties"), feature_cost=FEATURE_COST)),
+        "seen_images": means(race(Bench(pixels, fingers), seeds("Fitness on seen images"))),
+    }
+
+
+def _same_size(bench: Bench, runs: Sequence[Run]) -> Means:
     """For each run, other masks that keep as many features as it did."""
     eigen_first = np.arange(bench.n_features)
     places = {

@@ -9,19 +9,16 @@ from threadpoolctl import threadpool_limits
 from knuckleid.evaluation.acquisition import Progress, Survey
 from knuckleid.evaluation.dataset import Dataset
 from knuckleid.evaluation.paper.bench import Bench, read_pixels
-from knuckleid.evaluation.paper.controls import same_size_controls, service_control
-from knuckleid.evaluation.paper.fingers import TRAIN, choose_fingers
-from knuckleid.evaluation.paper.measures import Measures, average
+from knuckleid.evaluation.paper.controls import pixel_controls, service_control
+from knuckleid.evaluation.paper.fingers import choose_fingers
+from knuckleid.evaluation.paper.measures import Means
 from knuckleid.evaluation.paper.published import TABLE_3, TABLE_4
-from knuckleid.evaluation.paper.runs import Run, Series, paired_test, race
+from knuckleid.evaluation.paper.runs import Run, Series, means, paired_test, race
 from knuckleid.evaluation.protocol import distinct
 
 FORMAT_VERSION = 1
+EIGEN_SHARES = {"ei": 1, "fi": 0, "eifi": 0.5}
 TESTED = ("accuracy", "rank1", "mean_best_fitness")  # each may be the paper's "best accuracy"
-# On the images that LDA was fitted on, nearly every mask is perfect, so one is kept for fitness.
-FITTED_FOR_SELECTION = TRAIN - 1
-
-Means = dict[str, Measures]  # by method; for a selector, the mean of its runs
 
 
 @dataclass(frozen=True)
@@ -58,37 +55,15 @@ def run_reproduction(
             progress(stage, done / n_runs)
 
     with threadpool_limits(1):  # more threads gain nothing here, and would count as time
-        published, bench = (
-            Bench(pixels, fingers),
-            Bench(pixels, fingers, fitted_on=FITTED_FOR_SELECTION),
-        )
-        main = race(bench, seeds("Selecting"))
-        by_generations = {
-            count: race(bench, seeds(f"{count} generations"), count) for count in TABLE_3
+        user_counts = [*(count for count in TABLE_4 if count < len(fingers)), len(fingers)]
+        benches = {n: Bench(pixels, fingers[:n], for_selection=True) for n in user_counts}
+        by_users = {n: race(bench, seeds(f"{n} users")) for n, bench in benches.items()}
+        bench, main = benches[len(fingers)], by_users[len(fingers)]
+        by_generations = {n: race(bench, seeds(f"{n} generations"), n) for n in TABLE_3}
+        unselected = {
+            it: Bench(pixels, fingers, share).measure() for it, share in EIGEN_SHARES.items()
         }
-        by_users = {
-            count: race(
-                Bench(pixels, fingers[:count], fitted_on=FITTED_FOR_SELECTION),
-                seeds(f"{count} users"),
-            )
-            for count in TABLE_4
-            if count < len(fingers)
-        } | {len(fingers): main}
-        features = {
-            "ei": Bench(pixels, fingers, eigen_share=1).measure(),
-            "fi": Bench(pixels, fingers, eigen_share=0).measure(),
-            "eifi": published.measure(),
-        }
-        controls = {
-            "unselected": {
-                "eifi": bench.measure(),
-                "fi_unshrunk": Bench(pixels, fingers, eigen_share=0, shrinkage=0).measure(),
-            },
-            **{f"size_of_{name}": same_size_controls(bench, it.runs) for name, it in main.items()},
-            "accuracy_alone": _means(race(bench, seeds("Accuracy alone"), feature_cost=0)),
-            "seen_images": _means(race(published, seeds("Fitness on seen images"))),
-            "service": {"service": service},
-        }
+        controls = pixel_controls(pixels, fingers, main, seeds) | {"service": {"service": service}}
 
     train, test, second_visit = (
         [dataset.keys[image] for image in np.concatenate(part)]
@@ -102,18 +77,14 @@ def run_reproduction(
         second_visit=second_visit,
         unreadable={dataset.keys[image]: why for image, why in sorted(survey.unreadable.items())},
         repeats=_repeats(dataset, survey),
-        methods=features | _means(main),
-        by_generations={count: _means(it) for count, it in by_generations.items()},
-        by_users={count: _means(it) for count, it in by_users.items()},
+        methods=unselected | means(main),
+        by_generations={count: means(it) for count, it in by_generations.items()},
+        by_users={count: means(it) for count, it in by_users.items()},
         t_tests={figure: _t_test(main, figure) for figure in TESTED},
         controls=controls,
         runs={name: it.runs for name, it in main.items()},
         seconds={count: _seconds(it) for count, it in by_users.items()},
     )
-
-
-def _means(selectors: dict[str, Series]) -> Means:
-    return {name: average(series.runs) for name, series in selectors.items()}
 
 
 def _seconds(selectors: dict[str, Series]) -> dict[str, float]:

@@ -37,6 +37,9 @@ class Measures:
     second_visit_rank1: float | None
 
 
+Means = dict[str, Measures]  # by method; for a selector, the mean of its runs
+
+
 def measure(features: int, test: Matching, second_visit: Matching) -> Measures:
     far, frr = test.crossing()
     has_second = len(second_visit.owners) > 0

@@ -1,7 +1,7 @@
 """Repeated runs of the two selectors at equal budgets, and the test that compares them."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,19 +10,21 @@ from scipy import stats
 from sklearn.model_selection import PredefinedSplit
 
 from knuckleid.evaluation.paper.bench import Bench
-from knuckleid.evaluation.paper.measures import Measures
+from knuckleid.evaluation.paper.measures import Means, Measures, average
 from knuckleid.evaluation.paper.published import PairedTest
 from knuckleid.recognition.selection import GWO, MMBOA
 from knuckleid.recognition.selection.magnetotaxis import GENERATIONS
 
 SIGNIFICANCE = 0.05
 
+Seeds = Callable[[str], Iterator[int]]  # the same for every race; shows progress under this name
+
 
 @dataclass(frozen=True)
 class Run(Measures):
     seed: int | None
     evaluations: int
-    mean_best_fitness: float  # one less the best cost so far, averaged over the generations
+    mean_best_fitness: float  # the best so far, averaged over the generations
     mask: list[bool]
 
 
@@ -49,15 +51,20 @@ class Series:
 
 
 def race(
-    bench: Bench, seeds: Iterator[int], generations: int = GENERATIONS, **options: Any
+    bench: Bench, seeds: Iterator[int], generations: int = GENERATIONS, feature_cost: float = 0
 ) -> dict[str, Series]:
-    """Fitness is measured on the training images that EiFi has not seen, or else leave-one-out."""
+    """Fitness is accuracy on the training images that EiFi has not seen, or else leave-one-out."""
     cv = PredefinedSplit(np.where(bench.is_unseen, 0, -1)) if bench.is_unseen.any() else None
+    options: dict[str, Any] = {"cv": cv, "feature_cost": feature_cost}
     bacteria, wolves = Series(), Series()
     for seed in seeds:
-        run = bacteria.add(bench, MMBOA(generations, cv=cv, random_state=seed, **options))
-        wolves.add(bench, GWO(run.evaluations, cv=cv, random_state=seed, **options))
+        run = bacteria.add(bench, MMBOA(generations, random_state=seed, **options))
+        wolves.add(bench, GWO(run.evaluations, random_state=seed, **options))
     return {"mmboa": bacteria, "gwo": wolves}
+
+
+def means(selectors: dict[str, Series]) -> Means:
+    return {name: average(series.runs) for name, series in selectors.items()}
 
 
 def paired_test(mmboa: Sequence[float], gwo: Sequence[float]) -> PairedTest:

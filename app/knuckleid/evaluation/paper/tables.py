@@ -14,6 +14,7 @@ NAMES = {
     "eifi": "EiFi",
     "mmboa": "MMBOA_mr",
     "gwo": "GWO",
+    "eifi_two": "EiFi fitted on two images",
     "fi_unshrunk": "Fi without shrinkage",
     "random": "Random mask",
     "leading_eigen": "Leading Eigen",
@@ -21,10 +22,10 @@ NAMES = {
     "service": "The service",
 }
 CONTROLS = {
-    "unselected": "{}, all features",
+    "unselected": "{}",
     "size_of_mmboa": "{}, as many as MMBOA_mr",
     "size_of_gwo": "{}, as many as GWO",
-    "accuracy_alone": "{}, no cost per feature",
+    "smaller_wins_ties": "{}, smaller mask wins ties",
     "seen_images": "{}, fitness on images that LDA saw",
     "service": "{}",
 }
@@ -125,11 +126,10 @@ def controls_section(results: Reproduction) -> Section:
         for group, means in results.controls.items()
         for method, it in means.items()
     ]
-    header = "Method", "Features", "EER", "Rank-1", "Second visit: EER", "Second visit: rank-1"
+    header = "Method", "Features", "EER", "Rank-1", "Visit 2 EER", "Visit 2 rank-1"
     note = (
         "The first five rows are table 2's. The selectors and the masks of their sizes choose from "
-        '"EiFi, all features", which is fitted on two training images so that the third can '
-        "measure fitness."
+        "EiFi fitted on two images, so that the third training image can measure fitness."
     )
     return Section("Controls", [note], Table(header, rows))
 
