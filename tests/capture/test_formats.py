@@ -113,6 +113,7 @@ def test_a_stored_crop_comes_back_whole():
     assert np.array_equal(decode_crop(encode_crop(CROP)), CROP)
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_cut_short_says_so(name):
     with pytest.raises(UnreadableImageError, match="cut short"):

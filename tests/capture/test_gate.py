@@ -38,6 +38,13 @@ def test_a_changed_crop_is_still_one_crop(change):
     assert [len(captured(CHANGES[change](crop)).knuckles) for crop in CROPS] == [1] * len(CROPS)
 
 
+def test_glare_on_the_middle_leaves_enough_to_match():
+    highlight = 1 + 0.9 * np.exp(-(np.linspace(-2, 2, 220) ** 2))
+    for crop in CROPS:
+        [knuckle] = captured(to_bytes(crop * highlight * 190 / crop.mean())).knuckles
+        assert knuckle.quality.glare > 0.3
+
+
 @pytest.mark.parametrize("reason", SPOILED)
 def test_a_spoiled_crop_gets_its_reason(reason):
     assert {captured(SPOILED[reason](crop)).retake for crop in CROPS} == {reason}

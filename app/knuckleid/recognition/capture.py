@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knuckleid.recognition.finder.hand import find_hand
-from knuckleid.recognition.gate import MIN_CROP_SHARPNESS, judge
+from knuckleid.recognition.gate import MIN_CROP_SHARPNESS, judge, may_hold_outline
 from knuckleid.recognition.images import MAX_CROP_SIDE, Picture, read_picture, resize, to_grey
 from knuckleid.recognition.knuckle import Knuckle
 from knuckleid.recognition.photos import knuckles_in_photo
@@ -18,7 +17,10 @@ __all__ = ["Capture", "Knuckle", "Quality", "Retake", "capture"]
 
 MIN_SIDE = 40
 MAX_ASPECT = 10
-MAX_CROP_ASPECT = 3.2  # anything longer shows more of the finger than its knuckle
+USUAL_CROP_ASPECT, MAX_CROP_ASPECT = (
+    2.3,
+    3.2,
+)  # anything longer shows more of the finger than its knuckle
 # A crop's shape hints at how its finger lies. At 2:1 only very clear creases overrule it.
 SHAPE_WEIGHT = 0.4
 SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
@@ -50,23 +52,19 @@ def knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
         return Retake.TOO_SMALL
     whole = _as_crop(picture)
     fault = judge(whole.quality, MIN_CROP_SHARPNESS)
-    if fault is None and _is_plainly_a_crop(whole):
+    # A pale finger on a pale ground can pass the gate as a whole, so a hint starts a search.
+    hints_at_outline = may_hold_outline(whole.quality) and whole.crop.size > SCANNER_PIXELS
+    longest = short_side * (USUAL_CROP_ASPECT if hints_at_outline else MAX_CROP_ASPECT)
+    is_fit = fault is None and long_side <= longest
+    if is_fit and not hints_at_outline:
         return (whole,)
-    hand = find_hand(picture.overview)
-    if fault is None and not hand.is_convincing and long_side <= MAX_CROP_ASPECT * short_side:
+    found = knuckles_in_photo(picture, whole.quality)
+    if not isinstance(found, Retake):
+        return found
+    if is_fit:
         return (whole,)
-    found = knuckles_in_photo(picture, hand, whole.quality)
-    is_meant_as_crop = short_side * long_side < MIN_PHOTO_PIXELS and not hand.is_convincing
-    if isinstance(found, Retake) and fault and (is_meant_as_crop or fault in FAULTS_OF_ANY_PICTURE):
-        return fault
-    return found
-
-
-def _is_plainly_a_crop(whole: Knuckle) -> bool:
-    """A pale finger on white can pass the gate as a whole, so any sign of one starts a search."""
-    height, width = whole.crop.shape
-    has_outline = whole.quality.evenness < 0.33 or whole.quality.edge > 0.035
-    return width <= 2.3 * height and not (has_outline and whole.crop.size > SCANNER_PIXELS)
+    is_meant_as_crop = short_side * long_side < MIN_PHOTO_PIXELS
+    return fault if fault and (is_meant_as_crop or fault in FAULTS_OF_ANY_PICTURE) else found
 
 
 def _as_crop(picture: Picture) -> Knuckle:

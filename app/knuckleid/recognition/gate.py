@@ -9,7 +9,7 @@ from knuckleid.recognition.quality import Quality
 from knuckleid.recognition.retake import Retake
 
 MIN_BRIGHTNESS = 0.04
-MAX_GLARE = 0.4
+MAX_GLARE = 0.65  # nine crops in ten still match from what is left at this
 MIN_CONTRAST = 0.002
 MAX_GRAIN = 1.45
 OUTLINE_EDGE = 0.055
@@ -32,6 +32,11 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
     if quality.sharpness < min_sharpness or quality.contrast < MIN_CONTRAST:
         return Retake.BLURRED
     return None if _has_creases(quality) else Retake.NO_KNUCKLE
+
+
+def may_hold_outline(quality: Quality) -> bool:
+    """Too little to refuse a crop for: a few knuckles in a hundred measure like this."""
+    return quality.evenness < 0.33 or quality.edge > 0.035
 
 
 def _has_background(quality: Quality) -> bool:

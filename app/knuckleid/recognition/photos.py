@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from knuckleid.recognition.finder.fingers import Finger
-from knuckleid.recognition.finder.hand import Hand
+from knuckleid.recognition.finder.hand import MAX_FINGERS, find_hand
 from knuckleid.recognition.finder.nails import is_palm
 from knuckleid.recognition.finder.silhouette import Silhouette
 from knuckleid.recognition.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
-from knuckleid.recognition.gate import MAX_GLARE, MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
+from knuckleid.recognition.gate import MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
 from knuckleid.recognition.images import Picture, Pixels
 from knuckleid.recognition.knuckle import Knuckle
 from knuckleid.recognition.quality import WHITE, Quality, measure
@@ -26,19 +26,19 @@ MAX_BURNT_SHARE = 0.6
 PLAIN_EVENNESS = 0.15  # below this, much of the picture is plain background
 
 
-def knuckles_in_photo(
-    picture: Picture, hand: Hand, overall: Quality
-) -> tuple[Knuckle, ...] | Retake:
+def knuckles_in_photo(picture: Picture, overall: Quality) -> tuple[Knuckle, ...] | Retake:
     """`overall` is the quality of the picture as a whole."""
-    found = (
-        _on_fingers(hand.fingers, picture)
-        if hand.is_convincing
-        else _why_no_hand(hand, picture, overall)
-    )
-    if not isinstance(found, Retake):
+    hand = find_hand(picture.overview)
+    found = _on_fingers(hand.fingers, picture) if hand.fingers else None
+    if isinstance(found, tuple) and hand.is_convincing:
         return found
     # Bad light spoils the outline too, so it is the likelier cause of whatever went wrong.
-    return _fault_of_light(picture.overview, hand.silhouette, overall) or found
+    if fault := _fault_of_light(picture.overview, hand.silhouette, overall):
+        return fault
+    # Clutter is full of shapes that pass for a finger or two, and advice on those would mislead.
+    if overall.evenness > PLAIN_EVENNESS and len(hand.fingers) < MAX_FINGERS:
+        return Retake.NO_HAND
+    return found if isinstance(found, Retake) else _fault_of_shape(hand.silhouette, overall)
 
 
 def _on_fingers(traced: list[Finger], picture: Picture) -> tuple[Knuckle, ...] | Retake:
@@ -80,16 +80,10 @@ def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
             return fault
 
 
-def _why_no_hand(hand: Hand, picture: Picture, overall: Quality) -> Retake:
-    """Only against a plain background can the shape of a thing say what is wrong with it."""
-    is_plain = overall.evenness < PLAIN_EVENNESS or overall.glare > MAX_GLARE  # white is plain
-    if not (is_plain and hand.silhouette.outlines):
-        return Retake.NO_HAND
-    if hand.fingers and isinstance(found := _on_fingers(hand.fingers, picture), Retake):
-        return found
-    if hand.silhouette.radius < SPECK_RADIUS:
+def _fault_of_shape(silhouette: Silhouette, overall: Quality) -> Retake:
+    if 0 < silhouette.radius < SPECK_RADIUS:
         return Retake.TOO_FAR
-    is_cut_off = hand.silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE / 2
+    is_cut_off = silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE / 2
     return Retake.CUT_OFF if is_cut_off else Retake.NO_HAND
 
 

@@ -37,23 +37,24 @@ def measure(crop: Crop) -> Quality:
     creases = smooth - smoother
     fine, depth = _mean_size(logs - smooth), _mean_size(creases)
     coarse = _mean_size(smoother - cv2.GaussianBlur(smoother, (15, 15), 3))
+    is_white = grey > WHITE
     return Quality(
         brightness=cv2.mean(grey)[0] / 255,
-        glare=np.count_nonzero(grey > WHITE) / grey.size,
+        glare=np.count_nonzero(is_white) / grey.size,
         contrast=depth,
         sharpness=fine / coarse,
         grain=fine / depth,
         direction=_lean(*_damped_slopes(creases)).real,
         alignment=abs(_lean(*_slopes(creases))),
-        evenness=_evenness(creases, grey),
+        evenness=_evenness(creases, is_white),
         edge=_edge(smooth),
         shading=_shading(grey),
     )
 
 
-def _middle(grey: Field) -> Field:
+def _middle(grey: Field, margin: float = MARGIN) -> Field:
     height, width = grey.shape
-    top, left = round(height * MARGIN), round(width * MARGIN)
+    top, left = round(height * margin), round(width * margin)
     return grey[top : height - top, left : width - left]
 
 
@@ -95,10 +96,13 @@ def _edge(smooth: Field) -> float:
     return _quantiles(steepness[::2, ::2], 0.97)[0]
 
 
-def _evenness(creases: Field, grey: Field) -> float:
+def _evenness(creases: Field, is_white: Field) -> float:
     detail = cv2.blur(np.abs(creases), (PATCH, PATCH))[::3, ::3]
-    unglared = detail[grey[::3, ::3] <= WHITE]
-    smoother, roughest = _quantiles(unglared if unglared.size else detail, 0.2, 0.9)
+    is_white = is_white[::3, ::3]
+    # White that gathers in the middle is glare, and no plain part. At the sides it is background.
+    if is_white.any() and _middle(is_white, 1 / 4).mean() > is_white.mean():
+        detail = detail[~is_white]
+    smoother, roughest = _quantiles(detail, 0.2, 0.9)
     return smoother / (roughest + 1e-6)
 
 

@@ -13,7 +13,7 @@ WIDTH_GUESSES = (0.37, 0.8, 1.7)
 MIN_TRACEABLE_WIDTH = 4  # pixels
 SEVERAL_FINGERS_STRENGTH = 3
 USUAL_MAX_LENGTH = 6  # finger widths
-CLEAR_LENGTH, CLEAR_STRENGTH = 2.7, 1.0  # more than a thumb or a stray shape has
+CLEAR_LENGTH, CLEAR_STRENGTH = 2.8, 1.1  # more than a thumb or a stray shape has
 TIPLESS_MERIT = 0.5  # a finger that leaves the picture is also found backwards, from there
 CLEAR_HAND_STRENGTH = 5  # four fingers this strong leave another skin map nothing to add
 
