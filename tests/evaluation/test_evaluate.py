@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from knuckleid.cli.evaluate import evaluate
-from knuckleid.evaluation.errors import UnusableDataError
+from knuckleid.cli.main import app
 from knuckleid.evaluation.trials import NO_SCORE
 from knuckleid.recognition.capture import capture
 from knuckleid.recognition.confirmation import pair_score
@@ -155,8 +156,12 @@ def test_photos_are_compared_whole_and_names_stay_text(tmp_path):
     [(blank(120), "a/1.png: The picture is empty"), (b"", "a/1.png: The file is empty")],
 )
 def test_a_folder_of_unusable_files_gives_the_first_reason(tmp_path, content, message):
-    with pytest.raises(UnusableDataError, match=message):
-        evaluate(fill(tmp_path, "ab", 2, lambda subject, shot: content))
+    fill(tmp_path, "ab", 2, lambda subject, shot: content)
+    ended = CliRunner().invoke(
+        app, ["evaluate", str(tmp_path), "--enrol", "1", "--probe-from", "2"]
+    )
+    assert ended.exit_code == 1
+    assert message in ended.stderr
 
 
 def test_an_output_that_cannot_be_written_stops_the_run_at_once(tmp_path):

@@ -19,14 +19,18 @@ def evaluate(
     data: Data,
     enrol: Annotated[
         int | None,
-        typer.Option(min=1, help="Enrol each subject's first N images.", show_default="up to 3"),
+        typer.Option(
+            min=1, metavar="N", help="Enrol each subject's first N images.", show_default="up to 3"
+        ),
     ] = None,
     probe_from: Annotated[
         int | None,
-        typer.Option(min=2, help="Probe with the Kth image and later.", show_default="the rest"),
+        typer.Option(
+            min=2, metavar="K", help="Probe with the Kth image and later.", show_default="the rest"
+        ),
     ] = None,
     impostor_pairs: Annotated[
-        int, typer.Option(min=1, help="Compare this many random pairs of different subjects.")
+        int, typer.Option(min=1, metavar="M", help="Compare M random pairs of different subjects.")
     ] = 100_000,
     scores: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write every pair's score to this CSV file.")

@@ -7,11 +7,11 @@ import numpy as np
 from knuckleid.evaluation.acquisition import Progress, Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.paper.bench import Bench, Pixels
-from knuckleid.evaluation.paper.fingers import Finger
+from knuckleid.evaluation.paper.fingers import TRAIN, Finger
 from knuckleid.evaluation.paper.measures import Matching, Means, Measures, average, measure
 from knuckleid.evaluation.paper.runs import Run, Seeds, Series, means, race
 from knuckleid.evaluation.site import Site
-from knuckleid.evaluation.trials import Trial, identifying, run_trials, verifying
+from knuckleid.evaluation.trials import Trial, comparing, identifying, run_trials
 from knuckleid.recognition.selection.estimators import FEATURE_COST
 
 
@@ -45,7 +45,7 @@ def _same_size(bench: Bench, runs: Sequence[Run]) -> Means:
 def service_control(
     dataset: Dataset, survey: Survey, fingers: Sequence[Finger], seed: int, progress: Progress
 ) -> Measures:
-    """Enrol the training images. Rank-1 comes from identify, and the scores from verify."""
+    """Enrol the training images. Rank-1 comes from identify, and the EER from the pair scores."""
     train, test, second_visit = map(np.concatenate, zip(*fingers, strict=True))
     subjects = np.unique(dataset.subject_of[train])
     site = Site(dataset, survey, train, subjects, seed, progress)
@@ -53,11 +53,10 @@ def service_control(
 
     def match(probes: Indices) -> Matching:
         searches = Trial(probes, np.zeros_like(probes), identifying([gallery]))
-        claims = Trial(
-            probes.repeat(len(subjects)), np.tile(subjects, len(probes)), verifying(gallery)
-        )
-        run_trials(dataset, [searches, claims], progress)
+        pairs = Trial(probes.repeat(len(train)), np.tile(train, len(probes)), comparing(site))
+        run_trials(dataset, [searches, pairs], progress)
+        scores = pairs.scores.reshape(-1, len(fingers), TRAIN).max(axis=2)
         owners = np.searchsorted(subjects, dataset.subject_of[probes])
-        return Matching(claims.scores.reshape(-1, len(subjects)), owners, searches.ranks == 1)
+        return Matching(scores, owners, searches.ranks == 1)
 
     return measure(site.model.features_selected, match(test), match(second_visit))

@@ -99,7 +99,8 @@ def table_4(results: Reproduction) -> Section:
     header = "Users", "Selector", "Features kept", "Seconds", '"Accuracy"', "Rank-1"
     note = (
         "Seconds are processor time for one run. The paper's are from MATLAB on a Core i3-7100U, "
-        "and it does not say whether they cover one run or all."
+        "and it does not say whether they cover one run or all. Paired runs start from the same "
+        "masks, so the selectors agree wherever one of those is already perfect."
     )
     return Section("Table 4: by users", [note], Table(header, rows))
 
