@@ -17,10 +17,7 @@ __all__ = ["Capture", "Knuckle", "Quality", "Retake", "capture"]
 
 MIN_SIDE = 40
 MAX_ASPECT = 10
-USUAL_CROP_ASPECT, MAX_CROP_ASPECT = (
-    2.3,
-    3.2,
-)  # anything longer shows more of the finger than its knuckle
+USUAL_CROP_ASPECT, MAX_CROP_ASPECT = 2.3, 3.2  # anything longer is a finger, not a knuckle
 # A crop's shape hints at how its finger lies. At 2:1 only very clear creases overrule it.
 SHAPE_WEIGHT = 0.4
 SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
@@ -38,14 +35,14 @@ class Capture:
 
 def capture(content: bytes) -> Capture:
     picture = read_picture(content)
-    found = knuckles_in(picture)
+    found = _knuckles_in(picture)
     if isinstance(found, Retake):
         return Capture(picture.size, (), found, b"")
     pixels = b"".join(knuckle.crop.tobytes() for knuckle in found)
     return Capture(picture.size, found, None, hashlib.sha256(pixels).digest())
 
 
-def knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
+def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
     """The picture is either a ready-made crop or a photo to be searched."""
     short_side, long_side = sorted(picture.size)
     if short_side < max(MIN_SIDE, long_side / MAX_ASPECT):
@@ -76,6 +73,5 @@ def _as_crop(picture: Picture) -> Knuckle:
     if quality.direction + SHAPE_WEIGHT * math.log(width / height) >= 0:
         return Knuckle(crop, outline, quality)
     laid_down = np.ascontiguousarray(np.rot90(crop))
-    return Knuckle(
-        laid_down, outline[1:] + outline[:1], replace(quality, direction=-quality.direction)
-    )
+    quality = replace(quality, direction=-quality.direction)
+    return Knuckle(laid_down, outline[1:] + outline[:1], quality)

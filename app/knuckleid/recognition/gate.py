@@ -1,8 +1,8 @@
 """Judges whether a crop may reach the matcher.
 
-Each limit lies well outside the range of real knuckles from three kinds of camera, because a
-refused knuckle turns a person away. What must not pass is whatever looks alike in everyone:
-outlines, plain backgrounds and regular patterns.
+What must not pass is whatever looks alike in everyone: outlines, plain backgrounds and regular
+patterns. A refused knuckle turns a person away, so the limits lie well outside what real crops
+from a scanner and from a camera measure. That range is given beside each.
 """
 
 from knuckleid.recognition.quality import Quality
@@ -10,11 +10,16 @@ from knuckleid.recognition.retake import Retake
 
 MIN_BRIGHTNESS = 0.04
 MAX_GLARE = 0.65  # nine crops in ten still match from what is left at this
-MIN_CONTRAST = 0.002
-MAX_GRAIN = 1.45
-OUTLINE_EDGE = 0.055
-MIN_CROP_SHARPNESS = 0.3
+MIN_CONTRAST, FAINT_CONTRAST, BOLD_CONTRAST = 0.002, 0.025, 0.04  # 0.005 to 0.044
+MAX_GRAIN = 1.45  # 0.6 to 1.1
+MIN_CROP_SHARPNESS, PRINT_SHARPNESS = 0.3, 1.7  # 0.55 to 1.5
 MIN_PHOTO_SHARPNESS = 0.18  # a knuckle has few of a photo's pixels, and others beside it to help
+MIN_EVENNESS, PATCHY_EVENNESS, MAX_EVENNESS = 0.1, 0.28, 0.73  # 0.21 to 0.67
+SEAM_ALIGNMENT, MAX_ALIGNMENT = 0.8, 0.9  # 0.05 to 0.77
+SEAM_EVENNESS = 0.2
+OUTLINE_EDGE, MAX_EDGE = 0.055, 0.11  # 0.01 to 0.04
+PRINT_SHADING = 0.13  # 0.16 to 0.46
+NOISE_EVENNESS, NOISE_ALIGNMENT = 0.58, 0.16  # smooth noise is more even, and less aligned
 
 
 def judge(quality: Quality, min_sharpness: float) -> Retake | None:
@@ -27,7 +32,7 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
         return Retake.BLANK
     if quality.grain > MAX_GRAIN:
         return Retake.NOISY
-    if _has_background(quality) or _is_pattern(quality):
+    if _is_scene(quality) or _is_pattern(quality):
         return Retake.NO_KNUCKLE
     if quality.sharpness < min_sharpness or quality.contrast < MIN_CONTRAST:
         return Retake.BLURRED
@@ -36,26 +41,26 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
 
 def may_hold_outline(quality: Quality) -> bool:
     """Too little to refuse a crop for: a few knuckles in a hundred measure like this."""
-    return quality.evenness < 0.33 or quality.edge > 0.035
+    return quality.evenness < 1.2 * PATCHY_EVENNESS or quality.edge > 0.65 * OUTLINE_EDGE
 
 
-def _has_background(quality: Quality) -> bool:
+def _is_scene(quality: Quality) -> bool:
     """Skin has detail everywhere. A scene has plain parts, and steps between them."""
-    has_outline = quality.edge > min(
-        max(6 * quality.contrast * quality.evenness, OUTLINE_EDGE), 0.11
-    )
-    is_cluttered = quality.evenness < 0.28 and (quality.contrast > 0.04 or quality.sharpness > 1.7)
-    return has_outline or is_cluttered or quality.evenness < 0.1
+    edge_of_creases = 6 * quality.contrast * quality.evenness  # the most that deep folds explain
+    has_outline = quality.edge > min(max(edge_of_creases, OUTLINE_EDGE), MAX_EDGE)
+    is_bold = quality.contrast > BOLD_CONTRAST or quality.sharpness > PRINT_SHARPNESS
+    return has_outline or quality.evenness < (PATCHY_EVENNESS if is_bold else MIN_EVENNESS)
 
 
 def _is_pattern(quality: Quality) -> bool:
-    """Print has two tones. Stripes, wood and cloth are too straight or too uniform."""
-    is_seams = quality.alignment > 0.8 and quality.evenness < 0.2  # of fingers held together
-    is_print = quality.shading < 0.13 and quality.contrast > 0.025
-    return is_print or is_seams or quality.alignment > 0.9 or quality.evenness > 0.73
+    """Print has two tones. Wood, cloth and the seams between fingers are too straight or even."""
+    is_print = quality.shading < PRINT_SHADING and quality.contrast > FAINT_CONTRAST
+    most_aligned = SEAM_ALIGNMENT if quality.evenness < SEAM_EVENNESS else MAX_ALIGNMENT
+    return is_print or quality.alignment > most_aligned or quality.evenness > MAX_EVENNESS
 
 
 def _has_creases(quality: Quality) -> bool:
     """The deeper creases are, the more clearly they cross the finger. Faint ones need not."""
-    is_faint_and_patchy = quality.contrast < 0.025 and quality.evenness < 0.58
-    return quality.direction > 0.04 + 2 * quality.contrast + quality.edge or is_faint_and_patchy
+    is_like_noise = quality.evenness > NOISE_EVENNESS and quality.alignment < NOISE_ALIGNMENT
+    is_faint = quality.contrast < FAINT_CONTRAST and not is_like_noise
+    return is_faint or quality.direction > 0.04 + 2 * quality.contrast + quality.edge

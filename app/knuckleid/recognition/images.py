@@ -28,7 +28,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "HEIF")
 FORMAT_NAMES = "JPEG, PNG, BMP, TIFF, WebP, GIF or HEIC"
 SENSOR_BITS = (8, 10, 12, 14, 16)
 # A JPEG is decoded at a half, a quarter or an eighth of its size while both sides keep this many
-# pixels: a hand that fills half of such a frame has more detail than the matcher uses.
+# pixels: a hand that fills such a frame has all the detail that the matcher uses.
 ENOUGH_SIDE = 600
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -39,7 +39,7 @@ class Picture:
     pixels: Pixels  # upright; fewer than in the file if that is a large JPEG
     size: tuple[int, int]  # the file's upright width and height
     overview: Pixels  # shrunk to about OVERVIEW_PIXELS, which is enough to show shapes
-    content: bytes
+    content: bytes  # the file
 
     @property
     def overview_factor(self) -> int:

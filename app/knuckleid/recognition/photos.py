@@ -22,7 +22,7 @@ SPECK_RADIUS = 16  # in the overview; a hand this small has fingers too thin to 
 NEAREST_MAJOR = 1.85  # finger widths from the tip
 MIN_LONE_DIRECTION = 0.04  # many things are shaped like one finger, so its creases must run across
 DIM_BRIGHTNESS, DIM_EDGE = 0.12, 0.15  # a lit hand on a dark ground has a stronger edge
-MAX_BURNT_SHARE = 0.6
+MAX_BURNT_SHARE = 0.6  # of the hand
 PLAIN_EVENNESS = 0.15  # below this, much of the picture is plain background
 
 

@@ -10,6 +10,8 @@ from knuckleid.recognition.finder.axis import Axis, Points
 from knuckleid.recognition.finder.borders import DENSITY, follow_borders
 from knuckleid.recognition.images import Field, Pixels, to_grey
 
+COVER, SHADING, IN_VIEW = range(3)  # the layers
+
 # All lengths are in finger widths.
 TRACED, TRACED_BREADTH = (0.25, 7.25), 3
 STEPS_PER_WIDTH = 6
@@ -17,7 +19,7 @@ SEAM_BREADTH = 9 / DENSITY
 SEAM_DEPTH = 0.19  # a seam this much darker than the skin on both sides is a full border
 MIN_LENGTH = 2.2
 MIN_STRENGTH = 0.4
-MIN_SKIN_SHARE = 0.6
+MIN_SKIN_SHARE = 0.6  # of its inside, or it is a gap between fingers
 LOCAL_REACH = 0.8  # how far the borders count towards the direction and width at one place
 
 
@@ -58,20 +60,19 @@ def tracing_layers(overview: Pixels, skin: Field) -> Field:
 def trace_finger(layers: Field, tip: Axis) -> Finger | None:
     guess = _aimed(layers, tip)
     path, gain = follow_borders(_edges(layers, guess))
-    if len(path) < 1.5 * STEPS_PER_WIDTH:
+    if len(path) < 1.5 * STEPS_PER_WIDTH:  # too short to measure a width on
         return None
-    finger = _fitted(
-        guess, path, gain, has_tip=bool(guess.strip(layers, (-0.3, -0.1), 0.2, 5)[..., 2].all())
-    )
+    beyond_tip = guess.strip(layers, (-0.3, -0.1), 0.2, density=5)
+    finger = _fitted(guess, path, gain, has_tip=bool(beyond_tip[..., IN_VIEW].all()))
     if finger.length < MIN_LENGTH or finger.strength < MIN_STRENGTH:
         return None
-    skin_share = finger.axis.strip(layers, (1, 2.5), 0.6, density=5)[..., 0].mean()
+    skin_share = finger.axis.strip(layers, (1, 2.5), 0.6, density=5)[..., COVER].mean()
     return finger if skin_share > MIN_SKIN_SHARE else None
 
 
 def _aimed(layers: Field, tip: Axis) -> Axis:
     """Turn the axis along the lines behind the tip. The bend alone misleads on a closed hand."""
-    shading = tip.strip(layers, (0.3, 2.6), 2.4, density=12)[..., 1]
+    shading = tip.strip(layers, (0.3, 2.6), 2.4, density=12)[..., SHADING]
     slopes = cv2.Sobel(shading, -1, 1, 0) + 1j * cv2.Sobel(shading, -1, 0, 1)
     votes = slopes / (np.abs(slopes) + 0.3)
     step = tip.step * np.exp(0.5j * np.angle(-np.sum(votes * votes)))
@@ -81,14 +82,13 @@ def _aimed(layers: Field, tip: Axis) -> Axis:
 def _edges(layers: Field, axis: Axis) -> Field:
     strip = axis.strip(layers, TRACED, TRACED_BREADTH, DENSITY)
     # Averaging along the finger wipes out creases and hairs, and leaves the seams.
-    steps = cv2.resize(
-        strip, None, fx=STEPS_PER_WIDTH / DENSITY, fy=1, interpolation=cv2.INTER_AREA
-    )
+    shortening = STEPS_PER_WIDTH / DENSITY
+    steps = cv2.resize(strip, None, fx=shortening, fy=1, interpolation=cv2.INTER_AREA)
     cover, shading, in_view = cv2.split(cv2.blur(steps, (3, 1)))
     across_a_seam = np.ones((round(SEAM_BREADTH * DENSITY), 1), np.uint8)
     seamless = cv2.morphologyEx(shading, cv2.MORPH_CLOSE, across_a_seam)
     seams = (1 - shading / (seamless + 1e-3)) / SEAM_DEPTH
-    body = cover * np.clip(1.15 - seams, 0, 1)
+    body = cover * np.clip(1.15 - seams, 0, 1)  # the faintest lines, such as tendons, cost nothing
     edges = np.tanh(cv2.Sobel(body, -1, 0, 1, ksize=1, scale=2.2))
     # The picture's own edge is no border: it would make a narrow finger of half a finger.
     return np.ascontiguousarray((edges * cv2.erode(in_view, np.ones((3, 1), np.uint8))).T)

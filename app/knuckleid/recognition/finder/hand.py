@@ -11,7 +11,7 @@ MAX_FINGERS = 4
 # A finger's width over the silhouette's radius: for a hand, for part of one, for a lone finger.
 WIDTH_GUESSES = (0.37, 0.8, 1.7)
 MIN_TRACEABLE_WIDTH = 4  # pixels
-SEVERAL_FINGERS_STRENGTH = 3
+SEVERAL_FINGERS_STRENGTH = 3  # the guess that finds this much was the right one
 USUAL_MAX_LENGTH = 6  # finger widths
 CLEAR_LENGTH, CLEAR_STRENGTH = 2.8, 1.1  # more than a thumb or a stray shape has
 TIPLESS_MERIT = 0.5  # a finger that leaves the picture is also found backwards, from there
@@ -89,6 +89,7 @@ def _foremost(fingers: list[Finger]) -> list[Finger]:
 
 
 def _is_beside(finger: Finger, leader: Finger) -> bool:
+    """Its tip is level with some part of the leader, and it has a like size and direction."""
     tip = leader.axis.place_of(finger.axis.origin)
     step = finger.axis.step / leader.axis.step
     is_near = -3 < tip.real < leader.length and abs(tip) < 9

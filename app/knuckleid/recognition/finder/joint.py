@@ -12,13 +12,15 @@ from knuckleid.recognition.images import Field, Pixels
 # All lengths are in finger widths, and places are counted from the tip.
 SEARCHED, SEARCHED_BREADTH = (0.4, 5.4), 0.6
 DENSITY = 40
-USUAL_PLACE = 3.0
+USUAL_PLACE, LIKELY_PLACES = 3.0, (2, 3.8)
 USUAL_SHARE = 0.66  # of the length from the tip to the web
-WEB_WEIGHT = 0.55
+WEB_WEIGHT = 0.55  # not more, because a trace can overshoot the web or stop at a ring
 PLACE_SPREAD = 0.6  # the minor knuckle, creased too, lies about 1.5 nearer to the tip
 CREASE_BAND = 1.1, 3.6  # pixels at that density
 KNUCKLE_SPREAD = 0.3
 SETTLING_REACH = 0.35
+PALE_SHARE, HUE_NOISE = 0.45, 0.04
+GLINT = 0.7  # twice as bright as the skin
 RING_SHARE = 0.2  # this much of the finger's breadth in a foreign colour is no freckle
 RING_MARGIN = 0.15  # for the ring's shadow
 
@@ -33,10 +35,8 @@ def find_joint(photo: Pixels, finger: Finger) -> Joint:
     strip = np.atleast_3d(finger.axis.strip(photo, SEARCHED, SEARCHED_BREADTH, DENSITY))
     logs = np.log(strip + np.float32(10))
     along = SEARCHED[0] + (np.arange(strip.shape[1]) + 0.5) / DENSITY
-    is_covered = _covered(
-        cv2.blur(logs, (3, 3)).reshape(logs.shape), along < finger.length
-    ) | ~strip.any(axis=(0, 2))
-    is_covered = maximum_filter1d(is_covered, round(2 * RING_MARGIN * DENSITY))
+    is_ring, is_out_of_view = _rings(logs, along < finger.length), ~strip.any(axis=(0, 2))
+    is_covered = maximum_filter1d(is_ring | is_out_of_view, round(2 * RING_MARGIN * DENSITY))
     depths = _crease_depths(logs) * (~is_covered & (along < finger.length + KNUCKLE_SPREAD))
     creasing = gaussian_filter1d(depths, KNUCKLE_SPREAD * DENSITY, mode="constant")
     likeliest = along[np.argmax(creasing * _expectation(finger, along))]
@@ -50,7 +50,7 @@ def find_joint(photo: Pixels, finger: Finger) -> Joint:
 def _expectation(finger: Finger, along: Field) -> Field:
     if finger.has_tip:
         blend = WEB_WEIGHT * USUAL_SHARE * finger.length + (1 - WEB_WEIGHT) * USUAL_PLACE
-        place, spread = np.clip(blend, 2, 3.8), PLACE_SPREAD
+        place, spread = np.clip(blend, *LIKELY_PLACES), PLACE_SPREAD
     else:
         place, spread = min(finger.length / 2, USUAL_PLACE), 2 * PLACE_SPREAD
     return np.asarray(np.exp(-0.5 * ((along - place) / spread) ** 2))
@@ -63,10 +63,10 @@ def _crease_depths(logs: Field) -> Field:
     return np.asarray(np.sqrt(np.abs(fine - coarse)).mean(axis=0) ** 2)  # a spot counts for little
 
 
-def _covered(logs: Field, is_finger: Field) -> Field:
-    """The places where something glints, or lacks the redness that metal and stone never have."""
-    green = logs[..., logs.shape[2] // 2]
-    redness = logs[..., 0] - green
-    is_pale = redness < 0.45 * np.median(redness[::4, is_finger]) - 0.04
-    is_glint = green > np.median(green[::4, is_finger]) + 0.7
+def _rings(logs: Field, is_finger: Field) -> Field:
+    """The places where something glints, or lacks the redness of skin, as metal and stones do."""
+    red, green = (cv2.blur(logs[..., index], (3, 3)) for index in (0, logs.shape[2] // 2))
+    redness = red - green
+    is_pale = redness < PALE_SHARE * np.median(redness[::4, is_finger]) - HUE_NOISE
+    is_glint = green > np.median(green[::4, is_finger]) + GLINT
     return np.asarray((is_pale | is_glint).mean(axis=0) > RING_SHARE)
