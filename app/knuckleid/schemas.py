@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 MAX_IMAGES = 32
 MAX_METADATA_BYTES = 16 * 1024
+MAX_METADATA_DEPTH = 16
 PAGE = 100
 MAX_PAGE = 1000
 
@@ -21,7 +22,14 @@ def _storable_time(moment: datetime) -> datetime:
     return moment
 
 
+def _is_deeper(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(levels == 0 or _is_deeper(each, levels - 1) for each in inner)
+
+
 def _storable_json(value: dict[str, Any]) -> dict[str, Any]:
+    if _is_deeper(value, MAX_METADATA_DEPTH):
+        raise ValueError(f"it may be nested at most {MAX_METADATA_DEPTH} deep")
     if len(json.dumps(value, ensure_ascii=False, allow_nan=False).encode()) > MAX_METADATA_BYTES:
         raise ValueError(f"at most {MAX_METADATA_BYTES} bytes of JSON fit")
     return value

@@ -175,11 +175,13 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("request_digest", sa.LargeBinary(), nullable=False),
         sa.Column("subject_key", ID, nullable=True),
+        sa.Column("names_others", sa.Boolean(), nullable=True),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["subject_key"], ["subjects.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_answers_at", "answers", ["at"])
     op.create_table(
         "events",
         sa.Column("id", ID, nullable=False),

@@ -66,20 +66,22 @@ def prepared(
     a `switch` in the body misses no sample.
     """
     database, cipher = actor.installation.database, actor.installation.cipher
-    after, is_nearly_done = 0, False
-    while not is_nearly_done:
+    after = 0
+
+    def next_batch(db: Connection) -> Sequence[Record]:
+        return vectors.missing(db, actor.gallery_id, model_id, after, _BATCH)
+
+    while True:
         with database.read() as db:
-            batch = vectors.missing(db, actor.gallery_id, model_id, after, _BATCH)
+            batch = next_batch(db)
             entries = _vectorise(db, cipher, model, batch)
-        if not batch:
-            break
         with actor.change(durable=False) as (db, _):
-            wanted = {
-                row.id for row in vectors.missing(db, actor.gallery_id, model_id, after, _BATCH)
-            }
+            wanted = {sample.id for sample in next_batch(db)}
             vectors.add(db, cipher, model_id, [entry for entry in entries if entry[0] in wanted])
-        after, is_nearly_done = batch[-1].id, len(batch) < _BATCH
+        after = batch[-1].id if batch else after
         on_batch(len(batch))
+        if len(batch) < _BATCH:
+            break
     with actor.change() as (db, gallery):
         latest = vectors.missing(db, gallery.id, model_id, after, None)
         vectors.add(db, cipher, model_id, _vectorise(db, cipher, model, latest))

@@ -9,9 +9,8 @@ from sqlalchemy import Connection
 from knuckleid.clock import now
 from knuckleid.errors import ForbiddenError
 from knuckleid.schemas import Answer, Decision, EventType, Refusal, Role
-from knuckleid.services import audit, policy
+from knuckleid.services import audit, evidence, policy
 from knuckleid.services.access import Access
-from knuckleid.services.evidence import add_evidence
 from knuckleid.services.indexes import Indexes
 from knuckleid.services.limits import Limit, limit_for
 from knuckleid.services.matching import Finding, match
@@ -49,10 +48,12 @@ def decide(access: Access, indexes: Indexes, attempt: Attempt) -> Answer:
         if retry and (first_answer := retry.reserve(db)):
             return first_answer
         answer = _conclude(db, access, attempt, finding, subject, limit)
+        if is_admin:
+            evidence.add_scores(db, answer, finding, subject)
         if retry:
             retry.keep(db, answer, subject.id if subject else None)
-    if is_admin:
-        add_evidence(access, answer, finding, attempt.explain)
+    if attempt.explain:  # it holds the probe, so it is not kept for a retry
+        answer.explanation = evidence.explanation(access, finding)
     return answer
 
 

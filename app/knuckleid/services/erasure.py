@@ -9,7 +9,16 @@ from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.limits import lockout_digest
 from knuckleid.services.pages import page_of
-from knuckleid.storage import attempts, deliveries, erasures, rows, samples, subjects, tables
+from knuckleid.storage import (
+    answers,
+    attempts,
+    deliveries,
+    erasures,
+    rows,
+    samples,
+    subjects,
+    tables,
+)
 from knuckleid.storage.rows import Record, Window
 
 
@@ -22,6 +31,7 @@ def erase(actor: Actor, subject_id: str) -> int:
 def erase_subject(db: Connection, actor: Actor, subject: Record, cause: str) -> int:
     subjects.hold(db, subject.id)  # waits for a decision about them that is being logged
     deliveries.cancel_for_subject(db, subject.id)
+    answers.forget_subject(db, subject.id)
     attempts.forget(db, lockout_digest(actor, subject.external_id))
     sample_ids = [sample.id for sample in samples.of_subject(db, subject.id)]
     revision = samples.remove(db, actor.gallery_id, sample_ids)

@@ -4,7 +4,6 @@ import base64
 
 from sqlalchemy import Connection
 
-from knuckleid.recognition import decision
 from knuckleid.recognition.explanation import explain
 from knuckleid.recognition.images import Crop, encode_crop
 from knuckleid.recognition.template import Template
@@ -13,38 +12,38 @@ from knuckleid.services.access import Access
 from knuckleid.services.matching import Finding
 from knuckleid.services.sample_data import read_crops
 from knuckleid.storage import samples
+from knuckleid.storage.rows import Record
 
 MAX_CANDIDATES = 5
 
 
-def add_evidence(access: Access, answer: Answer, finding: Finding, with_explanation: bool) -> None:
+def add_scores(db: Connection, answer: Answer, finding: Finding, subject: Record | None) -> None:
     nearest = finding.candidates[:MAX_CANDIDATES]
+    names = {subject.id: subject.external_id} if subject else {}
+    if unnamed := [each.sample_id for each in nearest if each.subject not in names]:
+        names |= {row.subject_key: row.external_id for row in samples.owners(db, unnamed).values()}
     answer.score, answer.threshold = finding.score, finding.threshold
-    with access.installation.database.read() as db:
-        owners = samples.owners(db, [candidate.sample_id for candidate in nearest])
-        named = [
-            (each, owners[each.sample_id].external_id)
-            for each in nearest
-            if each.sample_id in owners
-        ]
-        answer.candidates = [
-            Candidate(subject_id=name, sample_id=each.sample_id, score=round(float(each.score), 3))
-            for each, name in named
-        ]
-        if with_explanation and named:
-            answer.explanation = _explanation(db, access, finding, *named[0])
+    answer.candidates = [
+        Candidate(subject_id=names[each.subject], sample_id=each.sample_id, score=each.score)
+        for each in nearest
+        if each.subject in names
+    ]
 
 
-def _explanation(
-    db: Connection, access: Access, finding: Finding, best: decision.Candidate, subject_id: str
-) -> Explanation | None:
-    reference = read_crops(db, access.installation.cipher, [best.sample_id]).get(best.sample_id)
-    if reference is None:
+def explanation(access: Access, finding: Finding) -> Explanation | None:
+    """Of the best candidate, if there is one and it still exists."""
+    if not finding.candidates:
+        return None
+    best = finding.candidates[0]
+    with access.installation.database.snapshot() as db:
+        owner = samples.owners(db, [best.sample_id]).get(best.sample_id)
+        reference = read_crops(db, access.installation.cipher, [best.sample_id]).get(best.sample_id)
+    if owner is None or reference is None:
         return None
     picture = finding.pictures[best.picture]
     blocks = explain(picture.probes[best.knuckle], Template.of(reference))
     return Explanation(
-        subject_id=subject_id,
+        subject_id=owner.external_id,
         sample_id=best.sample_id,
         probe=_png(picture.capture.knuckles[best.knuckle].crop),
         reference=_png(reference),

@@ -10,7 +10,7 @@ from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.keys import DEFAULT_GALLERY
 from knuckleid.services.pages import page_of
-from knuckleid.storage import galleries, keys, rows, tables
+from knuckleid.storage import deliveries, galleries, keys, rows, tables
 from knuckleid.storage.rows import Record, Window
 
 
@@ -51,6 +51,7 @@ def delete(access: Access, erase_subjects: bool) -> None:
         if not erase_subjects and galleries.with_sizes(db, gallery.name).subjects:
             raise ConflictError("The gallery has subjects. Pass erase_subjects=true to erase them.")
         erasure.begin(db, gallery.id, subject_key=0, revision=gallery.revision, cause="request")
+        deliveries.cancel_for_gallery(db, gallery.id)
         access.record(db, EventType.GALLERY_DELETED, name=gallery.name)
         keys.withdraw_gallery(db, gallery.name)
         rows.delete(db, tables.galleries, gallery.id)

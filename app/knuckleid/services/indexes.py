@@ -4,12 +4,13 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import Connection
 
-from knuckleid.errors import DamagedDataError, StaleFormatError
+from knuckleid.errors import DamagedDataError, NotFoundError, StaleFormatError
 from knuckleid.recognition.gallery import Gallery
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.template import Template
@@ -53,10 +54,12 @@ class Indexes:
             existing = galleries.every(db)
         for deleted in known - {gallery.id for gallery in existing}:
             self._indexes.pop(deleted, None)
-        for index in map(self.current, existing):
-            if not index.is_preloaded:
-                index.search.preload()
-                index.is_preloaded = True
+        for gallery in existing:
+            with suppress(NotFoundError):  # deleted just now
+                index = self.current(gallery)
+                if not index.is_preloaded:
+                    index.search.preload()
+                    index.is_preloaded = True
 
     def _if_current(self, gallery: Record) -> Index | None:
         index = self._indexes.get(gallery.id)

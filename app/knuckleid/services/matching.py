@@ -25,7 +25,7 @@ class Finding:
 
     @property
     def score(self) -> float | None:
-        return round(float(self.candidates[0].score), 3) if self.candidates else None
+        return float(self.candidates[0].score) if self.candidates else None
 
 
 def match(

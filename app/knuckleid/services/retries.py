@@ -39,4 +39,6 @@ class Retry:
         raise UnavailableError("The first answer was dropped just now. Try again.")
 
     def keep(self, db: Connection, answer: Answer, subject_key: int | None) -> None:
-        answers.fill(db, self._cipher, self._id, subject_key, answer.model_dump_json().encode())
+        content = answer.model_dump_json().encode()
+        whom = {"subject_key": subject_key, "names_others": bool(answer.candidates)}
+        answers.fill(db, self._cipher, self._id, content, **whom)

@@ -27,12 +27,12 @@ def reserve(db: Connection, answer_id: str, request_digest: bytes) -> bool:
     return bool(db.execute(_RESERVE, values).rowcount)
 
 
-def fill(
-    db: Connection, cipher: Cipher, answer_id: str, subject_key: int | None, answer: bytes
-) -> None:
+def fill(db: Connection, cipher: Cipher, answer_id: str, answer: bytes, **whom: object) -> None:
     sealed = cipher.seal(answers.c.content, (answer_id,), answer)
-    db.execute(_FILL, {"wanted": answer_id, "subject_key": subject_key, "content": sealed})
+    db.execute(_FILL, {"wanted": answer_id, "content": sealed, **whom})
 
 
 def forget_subject(db: Connection, subject_key: int) -> None:
-    db.execute(answers.delete().where(answers.c.subject_key == subject_key))
+    """Drop every answer that may name the subject."""
+    may_name = (answers.c.subject_key == subject_key) | answers.c.names_others
+    db.execute(answers.delete().where(may_name))

@@ -70,6 +70,11 @@ def cancel_for_subject(db: Connection, subject_key: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.event_id.in_(theirs)))
 
 
+def cancel_for_gallery(db: Connection, gallery_id: int) -> None:
+    its = select(events.c.id).where(events.c.gallery_id == gallery_id)
+    db.execute(_CANCEL.where(deliveries.c.event_id.in_(its)))
+
+
 def cancel_for_webhook(db: Connection, webhook_id: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.webhook_id == webhook_id))
 

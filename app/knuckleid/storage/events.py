@@ -40,13 +40,19 @@ def of_subject(db: Connection, subject_key: int) -> Sequence[Record]:
 def page(
     db: Connection,
     window: Window,
+    subject_id: str | None,
     since: datetime | None,
     until: datetime | None,
     **equal: object,
 ) -> Rows:
     """`equal` names columns and the value that each must have; None allows any."""
-    columns = _DESCRIBED.selected_columns
-    query = _DESCRIBED.where(*(columns[n] == v for n, v in equal.items() if v is not None))
+    query = _DESCRIBED.where(*(events.c[n] == v for n, v in equal.items() if v is not None))
+    if subject_id:
+        namesakes = select(subjects.c.id).where(
+            subjects.c.gallery_id.in_(select(galleries.c.id)),  # which lets it use their index
+            subjects.c.external_id == subject_id,
+        )
+        query = query.where(events.c.subject_key.in_(db.scalars(namesakes).all()))
     if since:
         query = query.where(events.c.at >= since)
     if until:

@@ -274,6 +274,7 @@ answers = Table(
     Column("id", Text, primary_key=True),  # a digest of the API key and the Idempotency-Key
     Column("request_digest", LargeBinary, nullable=False),
     _part_of("subject_key", "subjects", nullable=True),
-    Column("at", Moment, nullable=False),
+    Column("names_others", Boolean),  # as candidates
+    Column("at", Moment, nullable=False, index=True),
     Column("content", Sealed),
 )

@@ -25,7 +25,7 @@ _RENEWAL_SECONDS = 1.0
 
 
 def run_next_training(installation: Installation, stop: threading.Event) -> None:
-    job = _claim(installation)
+    job = claim(installation)
     if job is None:
         return
     logger.info("Training %d starts.", job.id)
@@ -47,7 +47,7 @@ def _niceness(installation: Installation) -> int:
     return max(installation.settings.training_niceness, os.getpriority(os.PRIO_PROCESS, 0))
 
 
-def _claim(installation: Installation) -> Record | None:
+def claim(installation: Installation) -> Record | None:
     with installation.database.read() as db:
         waiting = dict.fromkeys(job.gallery_id for job in trainings.unfinished(db))
         free = [gallery_id for gallery_id in waiting if _next_job(db, gallery_id)]

@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from contextlib import suppress
-from itertools import count
 
 import cv2
 from sqlalchemy import Connection
@@ -95,10 +94,12 @@ class Trainer:
         return int(row.id)
 
     def _activate(self, model_id: int, model: Model, size: int, message: str) -> None:
-        batches = count(1)
+        done = 0
 
         def on_batch(length: int) -> None:
-            self._report("indexing", min(1, next(batches) * length / max(size, 1)))
+            nonlocal done
+            done += length
+            self._report("indexing", min(1, done / max(size, 1)))
 
         with activation.prepared(self._actor, model_id, model, on_batch) as (db, gallery):
             activation.switch(db, self._actor, gallery, model_id)

@@ -54,8 +54,8 @@ async def _drain(installation: Installation, webhook_id: int, trust: ssl.SSLCont
         transport = httpx.AsyncHTTPTransport(verify=trust, socket_options=[outbox.ABORT_ON_CLOSE])
         async with httpx.AsyncClient(transport=transport, timeout=None, trust_env=False) as client:
             sender = _Sender(installation, webhook, client)
-            while await sender.send_batch():
-                await asyncio.sleep(outbox.POLL_SECONDS)
+            while count := await sender.send_batch():
+                await asyncio.sleep(0 if count == _BATCH else outbox.POLL_SECONDS)
 
 
 def _read(installation: Installation, webhook_id: int) -> Record | None:
@@ -76,20 +76,20 @@ class _Sender:
         self._turn = asyncio.Semaphore(_AT_ONCE)
         self._is_gone = False
 
-    async def send_batch(self) -> bool:
-        """Whether there may be more to send."""
+    async def send_batch(self) -> int:
+        """Return how many messages were due."""
         claimed = await asyncio.to_thread(
             outbox.claim, self._installation, self._webhook.id, _BATCH
         )
         if not claimed:
-            return False
+            return 0
         # One deadline for all, so that the batch ends well within its lease.
         deadline = asyncio.get_running_loop().time() + 2 * outbox.SEND_SECONDS
         outcomes = await asyncio.gather(*(self._send(message, deadline) for message in claimed))
         await asyncio.to_thread(outbox.settle, self._installation, outcomes)
         if self._is_gone:
             await asyncio.to_thread(self._disable)
-        return not self._is_gone
+        return len(claimed)
 
     async def _send(self, message: Message, deadline: float) -> Outcome:
         async with self._turn:

@@ -1,0 +1,18 @@
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.training import Training
+from knuckleid.services.audit import Actor
+from knuckleid.services.background import supervisor, trainer
+from tests.service import G
+
+
+def prepare_trainer(service, monkeypatch, is_worse=False, meanwhile=lambda active: None):
+    """A claimed job whose fit is given, since a real fit cannot be told how to turn out."""
+
+    def fit(crops, subjects, active, progress):
+        meanwhile(active)
+        return Training(Model.builtin(), {}, [], is_worse)
+
+    monkeypatch.setattr(trainer, "train", fit)
+    service.admin.post(f"{G}/trainings")
+    job = supervisor.claim(service.installation)
+    return trainer.Trainer(Actor(service.installation, job.gallery_id), job)
