@@ -55,7 +55,9 @@ def _hand_in(overview: Pixels, skin: Field) -> Hand:
             finger for tip in silhouette.tips(width) if (finger := trace_finger(layers, tip))
         ]
         if traced:
-            hand = Hand(silhouette, _foremost(_distinct(traced)))
+            fingers = _distinct(traced)
+            choices = (Hand(silhouette, _foremost(fingers, leader)) for leader in fingers)
+            hand = max(choices, key=lambda choice: choice.strength)
         if hand.strength > SEVERAL_FINGERS_STRENGTH:
             break
     return hand
@@ -80,9 +82,8 @@ def _lies_on(finger: Finger, other: Finger) -> bool:
     return abs(place.imag) < 0.6 and -1 < place.real < other.length + 1
 
 
-def _foremost(fingers: list[Finger]) -> list[Finger]:
-    """The strongest finger and those beside it. A thumb's tip lies behind all four others."""
-    leader = fingers[0]
+def _foremost(fingers: list[Finger], leader: Finger) -> list[Finger]:
+    """The fingers beside the leader, foremost tip first. A thumb's lies behind all four others."""
     beside = [finger for finger in fingers if _is_beside(finger, leader)]
     beside.sort(key=lambda finger: leader.axis.place_of(finger.axis.origin).real)
     return beside[:MAX_FINGERS]
