@@ -53,7 +53,7 @@ def _runs(results: Reproduction, figure: str) -> Figure:
     axes.plot([0.3, 1.3], [TABLE_7.mmboa_mean, TABLE_7.gwo_mean], "kx", label="Published mean")
     axes.set_xticks(range(len(results.runs)), [NAMES[method] for method in results.runs])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend()
+    axes.legend(loc="lower center")
     return chart
 
 
