@@ -13,7 +13,8 @@ SELECTORS = [MMBOA(3, population=8), GWO(40, population=8)]
 
 
 @parametrize_with_checks([EiFi(), *SELECTORS])
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # one check skips itself without this
     check(estimator)
 
 
