@@ -18,8 +18,8 @@ __all__ = ["Capture", "Knuckle", "Quality", "Retake", "capture"]
 MIN_SIDE = 40
 MAX_ASPECT = 10
 USUAL_CROP_ASPECT, MAX_CROP_ASPECT = 2.3, 3.2  # anything longer is a finger, not a knuckle
-# A crop's shape hints at how its finger lies. At 2:1 only very clear creases overrule it.
-SHAPE_WEIGHT = 0.4
+# A crop's shape hints at how its finger lies. Near a square the creases decide; at 2:1, hardly.
+SHAPE_WEIGHT = 1.1
 SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
 MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
 FAULTS_OF_ANY_PICTURE = (Retake.BLANK, Retake.TOO_DARK)
@@ -70,7 +70,8 @@ def _as_crop(picture: Picture) -> Knuckle:
     quality = measure(crop)
     width, height = picture.size
     outline = ((0, 0), (width, 0), (width, height), (0, height))
-    if quality.direction + SHAPE_WEIGHT * math.log(width / height) >= 0:
+    elongation = math.log(width / height)
+    if quality.direction + SHAPE_WEIGHT * elongation * abs(elongation) >= 0:
         return Knuckle(crop, outline, quality)
     laid_down = np.ascontiguousarray(np.rot90(crop))
     quality = replace(quality, direction=-quality.direction)
