@@ -39,7 +39,7 @@ class Settings(BaseSettings):
     verify_lockout_seconds: float = Field(30, gt=0, le=86_400)
     identifies_per_minute: int = Field(60, ge=1)
     replay_memory_days: float = Field(30, gt=0, le=36_500)
-    token_seconds: int = Field(10, ge=2, le=300)
+    token_seconds: int = Field(10, ge=3, le=300)
 
     log_decisions: bool = True
     event_retention_days: float = Field(90, gt=0, le=36_500)

@@ -6,12 +6,17 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from datetime import datetime
 
+import jinja2
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
 
+from knuckleid.clock import now
+from knuckleid.schemas import Key
+from knuckleid.services.background import home_assistant
 from knuckleid.storage import tables
-from tests.service import eventually, free_port
+from tests.service import eventually, free_port, from_now
 
 pytestmark = pytest.mark.broker
 
@@ -91,6 +96,22 @@ def test_a_door_is_discovered_and_its_match_is_not_retained(broker, service, adm
         admin.delete(f"/v1/keys/{match['key_id']}")
         eventually(lambda: any(m.topic == config.topic and not m.payload for m in retained))
     assert not events(retained, "decision.match")
+
+
+def test_the_entitys_template_passes_a_fresh_match_only(settings):
+    key = Key.model_construct(id=1, name="front-door", revoked_at=None)
+    entity = json.loads(home_assistant.discovery(settings, key)[1])
+    jinja = jinja2.Environment()
+    jinja.filters["to_json"] = json.dumps
+    jinja.globals |= {"as_datetime": datetime.fromisoformat, "now": now}
+
+    def render(expires_at):
+        data = {"subject_id": '"', "gallery": "default", "operation": "verify", "reason": None}
+        payload = {"type": "decision.match", "data": data | {"expires_at": expires_at}}
+        return jinja.from_string(entity["value_template"]).render(value_json=payload)
+
+    assert json.loads(render(from_now(seconds=5)))["event_type"] == "match"
+    assert render(from_now(seconds=-1)) == ""
 
 
 def test_after_a_reconnect_changes_arrive_but_old_matches_do_not(broker, service, admin):

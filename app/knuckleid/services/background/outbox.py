@@ -64,14 +64,24 @@ def claim(installation: Installation, webhook_id: int | None, limit: int) -> lis
     """Messages are made only now, from the log, so the outbox itself names nobody."""
     with installation.database.write(durable=False) as db:
         claimed = deliveries.claim(db, webhook_id, now() + _LEASE, limit)
+    with installation.database.read() as db:
         found = events.by_id(db, [delivery.event_id for delivery in claimed])
-    return [_message(installation, delivery, found[delivery.event_id]) for delivery in claimed]
+    return [
+        _message(installation, delivery, event)
+        for delivery in claimed
+        if (event := found.get(delivery.event_id)) and not _is_orphaned_match(event)
+    ]
 
 
 def settle(installation: Installation, outcomes: Sequence[Outcome]) -> None:
     values = [_new_values(outcome) for outcome in outcomes]
     with installation.database.write(durable=False) as db:
         deliveries.settle(db, values)
+
+
+def _is_orphaned_match(event: Record) -> bool:
+    """Its subject was erased after the claim, which has cancelled the delivery."""
+    return bool(event.type == EventType.MATCH and event.subject_id is None)
 
 
 def _message(installation: Installation, delivery: Record, row: Record) -> Message:

@@ -9,6 +9,7 @@ import hmac
 import ssl
 import threading
 import time
+from contextlib import aclosing
 from http import HTTPStatus
 
 import httpx
@@ -51,9 +52,10 @@ async def _drain(installation: Installation, webhook_id: int, trust: ssl.SSLCont
         webhook = await asyncio.to_thread(_read, installation, webhook_id)
         if webhook is None:
             return
-        transport = httpx.AsyncHTTPTransport(verify=trust, socket_options=[outbox.ABORT_ON_CLOSE])
-        async with httpx.AsyncClient(transport=transport, timeout=None, trust_env=False) as client:
-            sender = _Sender(installation, webhook, client)
+        # A bare transport knows no redirects, cookies or proxies.
+        options = [outbox.ABORT_ON_CLOSE]
+        async with httpx.AsyncHTTPTransport(verify=trust, socket_options=options) as transport:
+            sender = _Sender(installation, webhook, transport)
             while count := await sender.send_batch():
                 await asyncio.sleep(0 if count == _BATCH else outbox.POLL_SECONDS)
 
@@ -65,11 +67,11 @@ def _read(installation: Installation, webhook_id: int) -> Record | None:
 
 class _Sender:
     def __init__(
-        self, installation: Installation, webhook: Record, client: httpx.AsyncClient
+        self, installation: Installation, webhook: Record, transport: httpx.AsyncHTTPTransport
     ) -> None:
         self._installation = installation
         self._webhook = webhook
-        self._client = client
+        self._transport = transport
         self._url = httpx.URL(webhook.url)
         self._secret = webhooks.secret_of(installation.cipher, webhook)
         self._addresses: list[targets.Address] = []
@@ -121,14 +123,14 @@ class _Sender:
 
     async def _post_to(self, address: targets.Address, message: Message) -> int:
         body = message.body()
-        request = self._client.stream(
+        request = httpx.Request(
             "POST",
             self._url.copy_with(host=str(address)),
             content=body,
             headers=self._headers(message, body),
             extensions={"sni_hostname": self._url.raw_host.decode()},
         )
-        async with request as response:
+        async with aclosing(await self._transport.handle_async_request(request)) as response:
             async for _ in response.aiter_raw():  # read to its end, the connection can be reused
                 pass
             return response.status_code
