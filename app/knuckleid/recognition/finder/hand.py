@@ -56,8 +56,7 @@ def _hand_in(overview: Pixels, skin: Field) -> Hand:
         ]
         if traced:
             fingers = _distinct(traced)
-            choices = (Hand(silhouette, _foremost(fingers, leader)) for leader in fingers)
-            hand = max(choices, key=lambda choice: choice.strength)
+            hand = Hand(silhouette, _foremost(fingers, _leader(fingers)))
         if hand.strength > SEVERAL_FINGERS_STRENGTH:
             break
     return hand
@@ -80,6 +79,11 @@ def _merit(finger: Finger) -> float:
 def _lies_on(finger: Finger, other: Finger) -> bool:
     place = other.axis.place_of(finger.axis.point(2))
     return abs(place.imag) < 0.6 and -1 < place.real < other.length + 1
+
+
+def _leader(fingers: list[Finger]) -> Finger:
+    """Strong, and in strong company: as a rule the middle finger, never a thumb on its own."""
+    return max(fingers, key=lambda each: _merit(each) * sum(map(_merit, _foremost(fingers, each))))
 
 
 def _foremost(fingers: list[Finger], leader: Finger) -> list[Finger]:
