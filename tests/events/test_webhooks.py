@@ -77,7 +77,7 @@ def test_events_arrive_signed_past_a_receiver_that_hangs(service, admin, receive
     answer = service.caller("door", "front-door").identify(1).json()
     ((body, headers),) = eventually(lambda: receiver.at("/live"))
     payload = Webhook(webhook["secret"]).verify(body, headers)
-    assert (payload["type"], f"http://{headers['host']}") == ("decision.match", by_name)
+    assert (payload["type"], f"http://{headers['Host']}") == ("decision.match", by_name)
     expected = {"subject_id": "employee-1", "key_name": "front-door", "token": answer["token"]}
     assert payload["data"].items() >= expected.items() and "score" not in payload["data"]
     (delivery,) = eventually(lambda: log(admin, webhook, status="delivered"))

@@ -22,7 +22,7 @@ def serve(
 ) -> None:
     """Migrate the database, then serve the API."""
     from knuckleid.logs import configure_logging
-    from knuckleid.services.background.children import ONE_THREAD
+    from knuckleid.services.background.children import ONE_THREAD, worker_process
 
     os.environ.update(ONE_THREAD)  # before NumPy loads, and starts its threads
     configure_logging()
@@ -30,7 +30,6 @@ def serve(
     from knuckleid.api.server import Server
     from knuckleid.schemas import NewKey, Role
     from knuckleid.services import keys
-    from knuckleid.services.background.worker import worker_process
     from knuckleid.services.installation import open_installation
     from knuckleid.settings import read_settings
 

@@ -23,12 +23,12 @@ def migrate(database: Database) -> None:
         if not database.is_sqlite:
             db.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
         try:
-            command.upgrade(alembic_config(db), "head")
+            command.upgrade(_alembic_config(db), "head")
         except CommandError as error:
             raise SetupError(f"A newer version of knuckleid made this database: {error}") from error
 
 
-def alembic_config(db: Connection) -> Config:
+def _alembic_config(db: Connection) -> Config:
     # A wheel holds the migrations inside the package; a checkout has them at its root.
     installed = _PACKAGE / "migrations"
     scripts = installed if installed.is_dir() else _PACKAGE.parents[1] / "migrations"

@@ -4,6 +4,7 @@ The parent writes the settings to the child's standard input and then keeps that
 kernel closes it when the parent dies, and the child takes that as its signal to stop.
 """
 
+import logging
 import os
 import signal
 import subprocess
@@ -13,7 +14,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from knuckleid.logs import configure_logging
+from knuckleid.services.background.loops import repeating
 from knuckleid.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PATIENCE_SECONDS = 10
@@ -35,6 +39,22 @@ def spawn(module: str, settings: Settings, *arguments: object) -> Iterator[subpr
             child.wait(_PATIENCE_SECONDS)
         child.kill()
         child.wait()
+
+
+@contextmanager
+def worker_process(settings: Settings) -> Iterator[None]:
+    """Keep a worker running as a child of this process."""
+    stop = threading.Event()
+
+    def run_one() -> None:
+        with spawn("worker", settings) as child:
+            while not stop.wait(0.5):
+                if child.poll() is not None:
+                    logger.warning("The worker ended with %d. Starting another.", child.returncode)
+                    return
+
+    with repeating(stop, {run_one: 1}):
+        yield
 
 
 def attach(when_orphaned: Callable[[], object]) -> Settings:

@@ -1,18 +1,20 @@
 """Sending webhooks, to the Standard Webhooks specification.
 
-Each target has a task of its own, so one that is dead holds up no other.
+Each target has a task of its own, so one that is dead holds up no other. aiohttp sends them,
+because httpx takes several times as much of the processor from the doors.
 """
 
 import asyncio
 import base64
 import hmac
-import ssl
+import socket
 import threading
 import time
-from contextlib import aclosing
 from http import HTTPStatus
 
+import aiohttp
 import httpx
+from aiohttp.abc import AbstractResolver, ResolveResult
 
 from knuckleid.errors import TargetNotAllowedError
 from knuckleid.schemas import EventType
@@ -30,14 +32,13 @@ _BATCH = 32
 
 
 async def deliver(installation: Installation, stop: threading.Event) -> None:
-    trust = httpx.create_ssl_context()
     busy: dict[int, asyncio.Task[None]] = {}
     async with asyncio.TaskGroup() as tasks:
         while not stop.is_set():
             busy = {webhook_id: task for webhook_id, task in busy.items() if not task.done()}
             for webhook_id in await asyncio.to_thread(_due_webhooks, installation):
                 if webhook_id not in busy:
-                    busy[webhook_id] = tasks.create_task(_drain(installation, webhook_id, trust))
+                    busy[webhook_id] = tasks.create_task(_drain(installation, webhook_id))
             await asyncio.sleep(outbox.POLL_SECONDS)
         for task in busy.values():
             task.cancel()
@@ -47,15 +48,15 @@ def _due_webhooks(installation: Installation) -> list[int]:
     return [target for target in outbox.due_targets(installation) if target is not None]
 
 
-async def _drain(installation: Installation, webhook_id: int, trust: ssl.SSLContext) -> None:
+async def _drain(installation: Installation, webhook_id: int) -> None:
     with logging_failures():
         webhook = await asyncio.to_thread(_read, installation, webhook_id)
         if webhook is None:
             return
-        # A bare transport knows no redirects, cookies or proxies.
-        options = [outbox.ABORT_ON_CLOSE]
-        async with httpx.AsyncHTTPTransport(verify=trust, socket_options=options) as transport:
-            sender = _Sender(installation, webhook, transport)
+        target = _Target(webhook.url, installation.settings.webhook_allow)
+        connector = aiohttp.TCPConnector(resolver=target, socket_factory=_abortable_socket)
+        async with aiohttp.ClientSession(connector=connector, auto_decompress=False) as session:
+            sender = _Sender(installation, webhook, target, session)
             while count := await sender.send_batch():
                 await asyncio.sleep(0 if count == _BATCH else outbox.POLL_SECONDS)
 
@@ -65,16 +66,55 @@ def _read(installation: Installation, webhook_id: int) -> Record | None:
         return webhooks.find(db, webhook_id)
 
 
+def _abortable_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    link = socket.socket(*address[:3])
+    link.setsockopt(*outbox.ABORT_ON_CLOSE)
+    return link
+
+
+class _Target(AbstractResolver):
+    """Lets aiohttp connect to the addresses that were checked, and to no others."""
+
+    def __init__(self, url: str, allow_list: str) -> None:
+        self._url = httpx.URL(url)
+        self._allow_list = allow_list
+        self._addresses: list[targets.Address] = []
+
+    async def check(self) -> None:
+        """Apart from `resolve`, which aiohttp skips where the host is an address."""
+        if not self._addresses:
+            self._addresses = await asyncio.to_thread(targets.resolve, self._url, self._allow_list)
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=str(address),
+                port=port,
+                family=socket.AF_INET if address.version == 4 else socket.AF_INET6,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in self._addresses
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
 class _Sender:
     def __init__(
-        self, installation: Installation, webhook: Record, transport: httpx.AsyncHTTPTransport
+        self,
+        installation: Installation,
+        webhook: Record,
+        target: _Target,
+        session: aiohttp.ClientSession,
     ) -> None:
         self._installation = installation
         self._webhook = webhook
-        self._transport = transport
-        self._url = httpx.URL(webhook.url)
+        self._target = target
+        self._session = session
         self._secret = webhooks.secret_of(installation.cipher, webhook)
-        self._addresses: list[targets.Address] = []
         self._turn = asyncio.Semaphore(_AT_ONCE)
         self._is_gone = False
 
@@ -104,36 +144,21 @@ class _Sender:
                     status = await self._post(message)
             except TimeoutError:
                 return Outcome(message, "No answer in time.")
-            except (httpx.HTTPError, OSError, TargetNotAllowedError) as error:
+            except (aiohttp.ClientError, OSError, TargetNotAllowedError) as error:
                 return Outcome(message, f"{type(error).__name__}: {error}"[:200])
         self._is_gone |= status == HTTPStatus.GONE
         return Outcome(message, f"HTTP {status}", is_delivered=200 <= status < 300)
 
     async def _post(self, message: Message) -> int:
-        if not self._addresses:
-            allow_list = self._installation.settings.webhook_allow
-            self._addresses = await asyncio.to_thread(targets.resolve, self._url, allow_list)
-        *earlier, last = self._addresses
-        for address in earlier:
-            try:
-                return await self._post_to(address, message)
-            except httpx.ConnectError:
-                continue
-        return await self._post_to(last, message)
-
-    async def _post_to(self, address: targets.Address, message: Message) -> int:
-        body = message.body()
-        request = httpx.Request(
-            "POST",
-            self._url.copy_with(host=str(address)),
-            content=body,
-            headers=self._headers(message, body),
-            extensions={"sni_hostname": self._url.raw_host.decode()},
-        )
-        async with aclosing(await self._transport.handle_async_request(request)) as response:
-            async for _ in response.aiter_raw():  # read to its end, the connection can be reused
+        await self._target.check()
+        url, body = self._webhook.url, message.body()
+        headers = self._headers(message, body)
+        async with self._session.post(
+            url, data=body, headers=headers, allow_redirects=False
+        ) as reply:
+            async for _ in reply.content.iter_any():  # to its end, so the connection can be reused
                 pass
-            return response.status_code
+            return reply.status
 
     def _headers(self, message: Message, body: bytes) -> dict[str, str]:
         timestamp = str(int(time.time()))
@@ -141,7 +166,6 @@ class _Sender:
             self._secret, f"{message.id}.{timestamp}.".encode() + body, "sha256"
         )
         return {
-            "host": self._url.netloc.decode(),
             "user-agent": "knuckleid",
             "content-type": "application/json",
             "webhook-id": message.id,

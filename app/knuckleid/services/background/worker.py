@@ -4,7 +4,6 @@ It is a process apart from the API, so that its Python never holds a door's requ
 """
 
 import asyncio
-import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -16,8 +15,6 @@ from knuckleid.services.background.loops import repeating
 from knuckleid.services.background.supervisor import run_next_training
 from knuckleid.services.installation import Installation, open_installation
 from knuckleid.settings import Settings
-
-logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -40,22 +37,6 @@ def work(settings: Settings, stop: threading.Event) -> None:
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     with open_installation(settings) as installation, working(installation, stop):
         stop.wait()
-
-
-@contextmanager
-def worker_process(settings: Settings) -> Iterator[None]:
-    """Keep a worker running as a child of this process."""
-    stop = threading.Event()
-
-    def run_one() -> None:
-        with children.spawn("worker", settings) as child:
-            while not stop.wait(0.5):
-                if child.poll() is not None:
-                    logger.warning("The worker ended with %d. Starting another.", child.returncode)
-                    return
-
-    with repeating(stop, {run_one: 1}):
-        yield
 
 
 if __name__ == "__main__":
