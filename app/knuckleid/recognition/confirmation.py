@@ -8,13 +8,13 @@ from knuckleid.recognition.probe import Probe
 from knuckleid.recognition.template import Template
 
 # Crops of one finger lie up to a third of their height and a fifth of their length apart.
-COARSE_SEARCH = Search(height=24, width=48, floor=0.022, stiffness=2.0)
+COARSE_SEARCH = Search(height=24, width=48, floor=0.022, stiffness=1.3)
 SCREENING_SEARCH = COARSE_SEARCH._replace(height=16, width=32)
-FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=2.2)
+FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=1.3)
 
 # The share of strangers' pairs whose mean gain exceeds g is at most 10 ** -((g - ORIGIN) / DECADE).
 # docs/method.md says how the line was fitted.
-ORIGIN, DECADE = 1.9, 0.26
+ORIGIN, DECADE = 1.82, 0.145
 
 
 class Alignment(NamedTuple):

@@ -19,6 +19,9 @@ AREA = 112 * 56
 MOST_ELONGATED = 4  # a longer strip is squeezed, so that it keeps a few rows of blocks
 SHADOW = 0.07  # of the mean; added before the logarithm, so that noise in the dark stays small
 DIRECTIONS = 4  # one byte each, and so one word a pixel
+# No crease gives a response above this, nor, where the contrast was raised, this many times the
+# lower quartile of the crop's responses.
+HARDEST_CREASE, HARDEST_RATIO = 0.8, 12
 GRID_WIDTH, GRID_HEIGHT = GRID = 44, 12  # EiFi's input; its cells are the steps of the shift search
 GRID_LEVELS = 80  # the square roots that fill the grid stay within 127 / 80 of their mean
 
@@ -66,7 +69,9 @@ class Creases:
         """For block matching. Each direction is scaled by its own energy, so that faint lines
         along the finger count as much as the deep folds across it, which everybody has."""
         strengths = self._responses / np.sqrt(2 * self._energy + self._squares)
-        return to_words(np.rint(127 * strengths).astype(np.int8))[..., 0]
+        words = to_words(np.rint(127 * strengths).astype(np.int8))[..., 0]
+        words[self._foreign()] = 0
+        return words
 
     def to_grid(self) -> Words:
         """For EiFi: the ridges between creases, pooled so that a small shift changes little."""
@@ -75,6 +80,16 @@ class Creases:
         pooled = np.sqrt(cv2.resize(ridges, GRID, interpolation=cv2.INTER_AREA))
         levels = np.rint(GRID_LEVELS * (pooled - pooled.mean())).clip(-127, 127)
         return to_words(levels.astype(np.int8))[..., 0]
+
+    def _foreign(self) -> NDArray[np.bool_]:
+        """Where an edge is too hard for skin. A mask or a speck is the same in every picture
+        from one camera, so it would make strangers look alike."""
+        hardness = cv2.transform(self._squares, np.ones((1, DIRECTIONS)))
+        is_foreign = hardness > HARDEST_CREASE**2
+        if is_foreign.any():
+            is_foreign &= hardness > HARDEST_RATIO**2 * np.quantile(hardness, 0.25)
+            is_foreign = cv2.dilate(is_foreign.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+        return is_foreign
 
 
 def surface_of(crop: Crop) -> Field:

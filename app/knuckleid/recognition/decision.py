@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 IDENTIFY_RATE = 1e-3  # a search, whatever the gallery's size
 VERIFY_RATE = 1e-4
-DUPLICATE_RATE = 1e-6  # an enrolment that is refused wrongly is lost, so this one is strict
+DUPLICATE_RATE = 1e-5  # an enrolment that is refused wrongly is lost, so this one is strict
 # A score this far above the threshold is a thousand times less likely to be chance.
 BEYOND_DOUBT = 3
 
@@ -35,13 +35,17 @@ def threshold_for(rate: float, comparisons: int) -> float:
     return math.log10(max(comparisons, 1) / rate)
 
 
-def decide(confirmed: Iterable[Candidate], threshold: float) -> Decision:
+def decide(confirmed: Iterable[Candidate], rate: float, comparisons: int) -> Decision:
+    """The best subject, if over the threshold and clear of the next one.
+
+    The best stranger leads the next by s once in 10 ** s searches, even on a sensor that lifts all
+    strangers' scores. So the lead guards the rate where the threshold would fail.
+    """
     best_of: dict[int, Candidate] = {}
     for candidate in sorted(confirmed, key=lambda each: -each.score):
         best_of.setdefault(candidate.subject, candidate)
     candidates = tuple(best_of.values())
+    threshold, lead = threshold_for(rate, comparisons), threshold_for(rate, 1)
     best, second, *_ = *(each.score for each in candidates), -math.inf, -math.inf
-    # A second subject over the threshold is passed over only if it is both marginal and far behind.
-    is_ambiguous = second >= max(threshold, min(threshold + BEYOND_DOUBT, best - BEYOND_DOUBT))
-    is_match = best >= threshold and not is_ambiguous
+    is_match = best >= threshold and second < min(best - lead, threshold + BEYOND_DOUBT)
     return Decision(candidates[0].subject if is_match else None, threshold, candidates)

@@ -32,6 +32,7 @@ CELL = 7
 REACH = 2
 NEVER = np.float32(-1e9)
 FULL_CORRELATION = (2 * CELL) ** 2 * 4 * 127**2
+ANYWHERE, SAME_ROW, SAME_COLUMN = 0.25, 0.75, 0.25  # the weights of the means in `_discount`
 
 Tables = NDArray[np.float32]  # the last axis runs over displacements, row by row
 
@@ -65,15 +66,11 @@ def match(
 
 @kernel
 def block_gains(probe: Words, reference: Words, down: int, right: int, search: Search) -> Tables:
-    """What each block earns at each displacement.
-
-    A block is measured against its own mean over all displacements. So one that fits anywhere,
-    such as parallel lines, an edge or a JPEG grid, earns little, and strangers score alike on
-    any sensor.
-    """
+    """What each block earns at each displacement."""
     cells = _cell_correlations(probe, reference, down, right, search)
     rows, columns, size = cells.shape[0] - 1, cells.shape[1] - 1, cells.shape[2]
     gains = np.empty((rows, columns, size), np.float32)
+    scratch = np.empty((2, size), np.float32)
     for y in range(rows):
         for x in range(columns):
             energy = np.float32(0)
@@ -83,13 +80,7 @@ def block_gains(probe: Words, reference: Words, down: int, right: int, search: S
                 correlation = np.float32(np.int32(upper + lower))
                 energy += correlation * correlation
                 gains[y, x, at] = max(correlation, np.float32(0)) ** 2
-            scale = np.float32(1 / (energy / size + (search.floor * FULL_CORRELATION) ** 2))
-            for at in range(size):
-                gains[y, x, at] *= scale
-            for start in range(0, size, search.width):
-                for unused in range(REACH):
-                    gains[y, x, start + unused] = NEVER
-                    gains[y, x, start + search.width - 1 - unused] = NEVER
+            _discount(gains[y, x], energy, search, scratch)
     return gains
 
 
@@ -135,6 +126,32 @@ def _cell_correlations(
                             tile = add_products(tile, window, start + u + v * stride, stride, word)
                     store(tile, cell, top * search.width + left, search.width)
     return cells
+
+
+@kernel
+def _discount(table: Tables, energy: np.float32, search: Search, scratch: Tables) -> None:
+    """Measure each gain against what the block would earn elsewhere.
+
+    That is its mean over all displacements, and its means along the same row and column of them.
+    So what fits anywhere, or anywhere along a line, earns little: parallel creases, a frame, the
+    finger's outline, a JPEG grid. This is why strangers score alike on any sensor.
+    """
+    height, width, size = search.height, search.width, len(table)
+    floor = np.float32(ANYWHERE * energy / size + (search.floor * FULL_CORRELATION) ** 2)
+    per_row, per_column = np.float32(SAME_ROW / width), np.float32(SAME_COLUMN / height)
+    for at in range(width):
+        scratch[0, at] = 0
+    for start in range(0, size, width):
+        total = np.float32(0)
+        for x in range(width):
+            total += table[np.uintp(start + x)]
+            scratch[0, x] += table[np.uintp(start + x)]
+        scratch[1, start] = floor + per_row * total
+    for start in range(0, size, width):
+        for x in range(width):
+            table[np.uintp(start + x)] /= scratch[1, start] + per_column * scratch[0, x]
+        for unused in range(REACH):
+            table[start + unused] = table[start + width - 1 - unused] = NEVER
 
 
 @kernel

@@ -9,7 +9,7 @@ from knuckleid.recognition.elastic import CELL, REACH, Tables, block_gains, solv
 from knuckleid.recognition.probe import POSES, Probe
 from knuckleid.recognition.template import Template
 
-STRONG_GAIN = 25  # what the better blocks of a true match earn; a stranger's earn about 4
+STRONG_GAIN = 9  # what the better blocks of a true match earn; a stranger's earn about 3
 
 Block = tuple[int, int]  # row and column
 

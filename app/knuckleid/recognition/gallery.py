@@ -54,10 +54,11 @@ class Gallery:
         return Decision(None, self._search(pictures, samples.of(anyone), rate).threshold, ())
 
     def _search(self, pictures: Pictures, samples: Samples, rate: float) -> Decision:
-        threshold = threshold_for(rate, len(samples.ids) * tries_of(pictures))
+        comparisons = len(samples.ids) * tries_of(pictures)
+        certain = threshold_for(rate, comparisons) + BEYOND_DOUBT
 
         def is_settled(candidates: list[Candidate]) -> bool:
-            return any(each.score >= threshold + BEYOND_DOUBT for each in candidates)
+            return any(each.score >= certain for each in candidates)
 
         confirmed: list[Candidate] = []
         for picture in range(len(pictures)):
@@ -67,7 +68,7 @@ class Gallery:
             confirmed += found
         if confirmed and tries_of(pictures) > 1 and not is_settled(confirmed):
             confirmed += self._fuse(pictures, samples.of(likeliest_subject(confirmed)))
-        return decide(confirmed, threshold)
+        return decide(confirmed, rate, comparisons)
 
     def _confirm(
         self, pictures: Pictures, picture: int, samples: Samples, round_: Round
@@ -102,5 +103,5 @@ def compare(pictures: Pictures, templates: Sequence[Template], rate: float) -> D
         for knuckle, probe in enumerate(probes)
         for index, template in enumerate(templates)
     ]
-    threshold = threshold_for(rate, len(templates) * tries_of(pictures))
-    return decide(confirmed + fused(pictures, confirmed, len(templates)), threshold)
+    confirmed += fused(pictures, confirmed, len(templates))
+    return decide(confirmed, rate, len(templates) * tries_of(pictures))

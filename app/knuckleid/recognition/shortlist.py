@@ -10,19 +10,20 @@ from knuckleid.recognition.model import Model
 from knuckleid.recognition.probe import POSES, Probe
 
 # A screening gain that nearly all true matches reach, and hardly any stranger.
-PROMISING_GAIN = 5.0
+PROMISING_GAIN = 3.0
 MOST_FINALISTS = 8
 
 
 class Round(NamedTuple):
     poses: int  # the first so many are searched
     shortlist: int  # the nearest so many samples are screened
-    finalists: int  # the best so many are confirmed, promising or not
+    samples: int  # the best so many are confirmed, promising or not
+    subjects: int  # and more, until so many subjects are among them
 
 
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
-QUICK = Round(poses=1, shortlist=8, finalists=1)
-WIDE = Round(poses=len(POSES), shortlist=96, finalists=3)
+QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1)
+WIDE = Round(poses=len(POSES), shortlist=96, samples=2, subjects=2)
 
 
 class Entry(NamedTuple):
@@ -50,9 +51,9 @@ def finalists(screened: Iterable[tuple[float, Entry]], round_: Round) -> list[En
     """The best few samples, and each other promising subject's best, so that a rival is seen."""
     chosen: dict[int, Entry] = {}
     for gain, entry in sorted(screened, reverse=True):
-        is_rival = gain >= PROMISING_GAIN and all(
-            entry.subject != other.subject for other in chosen.values()
-        )
-        if len(chosen) < (MOST_FINALISTS if is_rival else round_.finalists):
+        subjects = {each.subject for each in chosen.values()}
+        is_wanted = gain >= PROMISING_GAIN or len(subjects) < round_.subjects
+        is_rival = is_wanted and entry.subject not in subjects
+        if len(chosen) < (MOST_FINALISTS if is_rival else round_.samples):
             chosen.setdefault(entry.sample_id, entry)
     return list(chosen.values())
