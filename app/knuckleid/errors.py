@@ -103,3 +103,15 @@ class TooManyAttemptsError(KnuckleidError):
 
 class MethodNotAllowedError(KnuckleidError):
     code = "method_not_allowed"
+
+
+class UnreachableError(KnuckleidError):
+    """The client got no answer. The request may have been carried out all the same."""
+
+    code = "unreachable"
+
+
+class UnexpectedAnswerError(KnuckleidError):
+    """The client got an answer that is not the service's: a proxy's, or another program's."""
+
+    code = "unexpected_answer"

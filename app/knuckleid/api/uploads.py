@@ -6,12 +6,11 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
 from knuckleid.errors import (
-    ImageTooLargeError,
     InvalidRequestError,
     RequestTooLargeError,
     UnsupportedMediaError,
 )
-from knuckleid.recognition.images import MAX_IMAGE_BYTES
+from knuckleid.limits import MAX_IMAGE_BYTES, require_image_size
 from knuckleid.schemas import MAX_IMAGES
 
 _MAX_OTHER_BYTES = 256 * 1024  # boundaries, headers, and parts that are not images
@@ -46,9 +45,7 @@ class _Parts:
             return
         self._size += end - start
         self.image_bytes += end - start
-        if self._size > MAX_IMAGE_BYTES:
-            message = f"The file is larger than {MAX_IMAGE_BYTES >> 20} MB."
-            raise ImageTooLargeError(message, image=len(self.images))
+        require_image_size(self._size, image=len(self.images))
         self._chunks.append(data[start:end])
 
     def on_part_end(self) -> None:

@@ -5,11 +5,17 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from knuckleid.cli import keys
+from knuckleid.cli import keys, subjects
+from knuckleid.cli.decisions import DoorCommand, identify, verify
 from knuckleid.cli.demo import demo
+from knuckleid.cli.enrol import enrol
 from knuckleid.cli.evaluate import evaluate
+from knuckleid.cli.importing import import_folder
+from knuckleid.cli.remote import VARIABLES
 from knuckleid.cli.reproduce import reproduce
 from knuckleid.cli.serve import serve, worker
+from knuckleid.cli.terminal import say
+from knuckleid.cli.train import train
 from knuckleid.errors import KnuckleidError
 
 
@@ -18,8 +24,12 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except KnuckleidError as error:
-            typer.echo(f"Error: {error}", err=True)
-            raise typer.Exit(1) from None
+            say(f"Error: {error}", err=True)
+        except OSError as error:
+            if error.filename is None:
+                raise
+            say(f"Error: {error.filename}: {error.strerror}.", err=True)
+        raise typer.Exit(1)
 
 
 app = typer.Typer(
@@ -32,3 +42,12 @@ app = typer.Typer(
 app.add_typer(keys.app, name="keys")
 for command in (serve, worker, demo, evaluate, reproduce):
     app.command()(command)
+
+_REMOTE: dict[str, Any] = {"rich_help_panel": "Calling a running service", "epilog": VARIABLES}
+app.command(**_REMOTE)(enrol)
+app.command("enroll", hidden=True, **_REMOTE)(enrol)
+app.command("import", **_REMOTE)(import_folder)
+app.command(cls=DoorCommand, **_REMOTE)(identify)
+app.command(cls=DoorCommand, **_REMOTE)(verify)
+app.command(**_REMOTE)(train)
+app.add_typer(subjects.app, name="subjects", **_REMOTE)

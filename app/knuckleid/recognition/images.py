@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
+from knuckleid.limits import require_image_size
 
 Pixels = NDArray[np.uint8]  # grey (height, width) or RGB (height, width, 3)
 Crop = NDArray[np.uint8]  # grey, the finger lying across, at most MAX_CROP_SIDE long
 Field = NDArray[Any]  # floats; OpenCV's annotations cannot say which kind
 Depth = TypeVar("Depth", np.uint8, np.float32)
 
-MAX_IMAGE_BYTES = 25 * 1024 * 1024
 MAX_PIXELS = 64_000_000
 MAX_CROP_SIDE = 512
 OVERVIEW_PIXELS = 400 * 300
@@ -55,8 +55,7 @@ class Picture:
 
 def read_picture(content: bytes, enough_side: int = ENOUGH_SIDE) -> Picture:
     """Decode an upload, or raise an error that says what is wrong with it."""
-    if len(content) > MAX_IMAGE_BYTES:
-        raise ImageTooLargeError(f"The file is larger than {MAX_IMAGE_BYTES >> 20} MB.")
+    require_image_size(len(content))
     if not content:
         raise UnreadableImageError("The file is empty.")
     try:

@@ -1,0 +1,112 @@
+"""`knuckleid import`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from knuckleid.cli.evaluate import Data
+from knuckleid.cli.remote import Status, connect
+from knuckleid.cli.terminal import AsJson, progress_bar, say, say_json
+from knuckleid.errors import InvalidRequestError
+from knuckleid.folders import Layout, as_text, by_name, is_image, read_layout
+
+if TYPE_CHECKING:
+    from knuckleid.client.importing import Outcome
+
+
+def import_folder(
+    folder: Data,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 3,
+    subfolders: Annotated[
+        bool, typer.Option("--subfolders", help="Folders within a subject's folder are theirs too.")
+    ] = False,
+    journal: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Keep the record of what is done in this file."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Enrol a folder of many subjects. Run it again to resume. Exits 3 if a file is refused."""
+    from rich.progress import MofNCompleteColumn, TimeRemainingColumn
+
+    from knuckleid.client.importing import Importer
+    from knuckleid.client.journal import Journal, digest
+
+    layout, strays = read_layout(folder)
+    _require_clear_owners(layout, subfolders)
+    total = sum(map(len, layout.values()))
+    outcomes: list[Outcome] = []
+    bar = progress_bar(MofNCompleteColumn(), TimeRemainingColumn())
+    task = bar.add_task("Enrolling", total=total)
+
+    def report(outcome: "Outcome") -> None:
+        outcomes.append(outcome)
+        bar.advance(task)
+
+    usual = Path(typer.get_app_dir("knuckleid"), "imports", digest(os.fsencode(folder.resolve())))
+    with connect() as client:
+        client.read_gallery()  # a wrong key or gallery is one error, with no report
+        importer = Importer(client, folder, Journal(journal or usual), report)
+        try:
+            with bar:
+                importer.run(layout, jobs)
+        finally:
+            _summarise(folder, outcomes, total, strays, as_json)
+    if any(outcome.status == "refused" for outcome in outcomes):
+        raise typer.Exit(Status.REFUSED)
+
+
+def _require_clear_owners(layout: Layout, subfolders: bool) -> None:
+    """Read wrongly, a folder puts many people under one id, and each could then pass as any."""
+    if not layout:
+        raise InvalidRequestError(
+            "Found no subject. Give each a folder of images, or name the files SUBJECT_N."
+        )
+    images = [image for group in layout.values() for image in group]
+    nested = next((image for image in images if len(image.parts) > 2), None)
+    if nested and not subfolders:
+        raise InvalidRequestError(
+            f"{as_text(nested)} lies in a folder within a folder. Name the folder that holds one "
+            f"folder a subject or, if all of {as_text(nested.parts[0])} is one, add --subfolders."
+        )
+    is_flat = len(images[0].parts) == 1
+    if len(layout) == 1 and (is_flat or len(by_name([Path(it.name) for it in images])) > 1):
+        raise InvalidRequestError(
+            f"All the images would go to one subject, {next(iter(layout))!r}. "
+            "If that is meant, use `knuckleid enrol`."
+        )
+
+
+def _summarise(
+    folder: Path, outcomes: list["Outcome"], total: int, strays: list[Path], as_json: bool
+) -> None:
+    counts = Counter(outcome.status for outcome in outcomes)
+    refused = sorted(outcome for outcome in outcomes if outcome.status == "refused")
+    remaining = total - len(outcomes)
+    if as_json:
+        say_json(
+            {
+                "enrolled": counts["enrolled"],
+                "enrolled_before": counts["enrolled_before"],
+                "remaining": remaining,
+                "refused": [outcome._asdict() for outcome in refused],
+                "passed_over": [as_text(stray) for stray in strays],
+            }
+        )
+        return
+    for stray in strays:
+        if is_image(stray):
+            say("passed over", as_text(stray), "It belongs to no subject.")
+        elif os.path.isdir(folder / stray):  # noqa: PTH112, as Path's raises if it may not look
+            say("passed over", as_text(stray), "The folder cannot be read.")
+    for outcome in refused:
+        say("refused", outcome.file, outcome.reason or outcome.code, outcome.detail)
+    say(
+        f"Images enrolled: {counts['enrolled']}, enrolled before: {counts['enrolled_before']}, "
+        f"refused: {len(refused)}. Other files passed over: {len(strays)}."
+    )
+    if remaining:
+        say(f"Stopped with {remaining} images to go. The same command resumes.")

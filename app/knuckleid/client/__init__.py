@@ -1,0 +1,1 @@
+"""The Python client. It needs httpx and pydantic alone."""

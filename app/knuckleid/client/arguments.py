@@ -1,0 +1,76 @@
+"""A caller's arguments, checked and turned into the parts of a request."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote
+
+from pydantic import TypeAdapter, ValidationError
+
+from knuckleid.errors import InvalidRequestError, RequestTooLargeError
+from knuckleid.limits import MAX_IMAGE_BYTES, require_image_size
+from knuckleid.schemas import MAX_IMAGES, GalleryName, Id, Input, SubjectId
+
+Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]
+Images = Image | list[Any] | tuple[Image, ...]
+
+
+class Segment:
+    """Makes a value one segment of a path. Unchecked, an id like `..` would name another route."""
+
+    def __init__(self, kind: Any, rule: str) -> None:
+        self._adapter, self._rule = TypeAdapter[object](kind), rule
+
+    def __call__(self, value: str | int) -> str:
+        try:
+            return quote(str(self._adapter.validate_python(value)), safe="")
+        except ValidationError:
+            raise InvalidRequestError(f"{value!r} is not {self._rule}.") from None
+
+
+number = Segment(Id, "an id: a whole number from 1")
+gallery_name = Segment(GalleryName, "a gallery's name: up to 64 letters, digits, - and _")
+subject_name = Segment(
+    SubjectId, "a subject id: 1 to 128 characters, no / or control character, not dots alone"
+)
+
+
+def fields_of(kind: type[Input], **values: object) -> dict[str, Any]:
+    """The given fields alone, as JSON: those that are left out must stay as they are."""
+    try:
+        return kind.model_validate(values).model_dump(mode="json", exclude_unset=True)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
+        raise InvalidRequestError(" ".join(faults)) from None
+
+
+def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:
+    """Bytes, so that a retry sends the same, and no file's name leaves the machine."""
+    flat = [one for each in images for one in (each if isinstance(each, list | tuple) else [each])]
+    if not flat:
+        raise InvalidRequestError("Give at least one image.")
+    if len(flat) > MAX_IMAGES:
+        raise RequestTooLargeError(f"A request may hold at most {MAX_IMAGES} images.")
+    contents = [read_image(image) for image in flat]
+    for position, content in enumerate(contents):
+        require_image_size(len(content), image=position)
+    return [("image", content) for content in contents]
+
+
+def read_image(image: Image) -> bytes:
+    """Of a file that is too large, just enough to tell."""
+    if isinstance(image, bytes | bytearray | memoryview):
+        return bytes(image)
+    if isinstance(image, str | os.PathLike):
+        with Path(image).open("rb") as file:
+            return read_image(file)
+    if not hasattr(image, "read") or not isinstance(image.read(0), bytes):
+        kind = type(image).__name__
+        raise TypeError(f"An image is a path, bytes or a file in binary mode, not {kind}.")
+    if hasattr(image, "seekable") and image.seekable():
+        image.seek(0)  # a buffer that was just written stands at its end
+    content = bytearray()
+    while chunk := image.read(min(1 << 20, MAX_IMAGE_BYTES + 1 - len(content))):
+        content += chunk
+    return bytes(content)

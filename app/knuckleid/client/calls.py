@@ -1,0 +1,276 @@
+"""One method for each route, named after its operation id."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, Self
+
+from knuckleid import schemas as s
+from knuckleid.client.arguments import (
+    Image,
+    Images,
+    fields_of,
+    gallery_name,
+    image_parts,
+    number,
+    subject_name,
+)
+from knuckleid.client.connection import Connection, Result
+from knuckleid.client.decisions import Answer, Verdict
+
+_POLL_SECONDS = 0.25
+
+
+class Client:
+    """One gallery of a knuckleid service. Threads may share it.
+
+    A call fails once the service has been silent for `timeout` seconds. Where that is safe, a
+    failed one is tried up to `retries` more times. `httpx_options` go to `httpx.Client`.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        api_key: str,
+        *,
+        gallery: str = "default",
+        timeout: float = 30,
+        retries: int = 2,
+        **httpx_options: Any,
+    ) -> None:
+        self.gallery = gallery
+        self._api = Connection(url, api_key, timeout, retries, **httpx_options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._api.close()
+
+    # Decisions
+
+    def identify(
+        self, *images: Images, explain: bool = False, idempotency_key: str | None = None
+    ) -> Answer:
+        """Whose knuckle is this? Several images give one decision."""
+        return self._decide(self._path("identify"), images, explain, idempotency_key)
+
+    def verify(
+        self,
+        subject_id: str,
+        *images: Images,
+        explain: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Answer:
+        """Is it this subject's knuckle? A subject who does not exist is a `no_match`."""
+        return self._decide(self._subject(subject_id, "verify"), images, explain, idempotency_key)
+
+    def inspect(self, image: Image) -> s.Inspection:
+        return self._upload(s.Inspection, self._path("inspect"), [image])
+
+    def compare(self, first: Image, second: Image) -> Verdict:
+        return self._upload(Verdict, self._path("compare"), [first, second])
+
+    # Samples
+
+    def enrol(self, subject_id: str, *images: Images) -> s.Enrolment:
+        """All are stored or none. Creates the subject if new. A repeated image adds nothing."""
+        return self._upload(s.Enrolment, self._subject(subject_id, "samples"), images)
+
+    enroll = enrol
+
+    def list_samples(self, subject_id: str) -> Iterator[s.Sample]:
+        return self._api.pages(s.Page[s.Sample], self._subject(subject_id, "samples"))
+
+    def read_sample(self, subject_id: str, sample_id: int) -> s.Sample:
+        return self._api.fetch(
+            s.Sample, "GET", self._subject(subject_id, "samples", number(sample_id))
+        )
+
+    def read_crop(self, subject_id: str, sample_id: int) -> bytes:
+        """A PNG file."""
+        path = self._subject(subject_id, "samples", number(sample_id), "crop")
+        return self._api.send("GET", path).content
+
+    def delete_sample(self, subject_id: str, sample_id: int) -> None:
+        self._api.send("DELETE", self._subject(subject_id, "samples", number(sample_id)))
+
+    # Subjects and their privacy
+
+    def create_subject(self, subject_id: str, **fields: object) -> s.Subject:
+        """`fields` are those of `SubjectChange`."""
+        new = fields_of(s.NewSubject, id=subject_id, **fields)
+        return self._api.fetch(s.Subject, "POST", self._path("subjects"), json=new)
+
+    def list_subjects(
+        self, search: str | None = None, suspended: bool | None = None
+    ) -> Iterator[s.Subject]:
+        path = self._path("subjects")
+        return self._api.pages(s.Page[s.Subject], path, search=search, suspended=suspended)
+
+    def read_subject(self, subject_id: str) -> s.Subject:
+        return self._api.fetch(s.Subject, "GET", self._subject(subject_id))
+
+    def update_subject(self, subject_id: str, **fields: object) -> s.Subject:
+        """`fields` are those of `SubjectChange`. None clears one."""
+        change = fields_of(s.SubjectChange, **fields)
+        return self._api.fetch(s.Subject, "PATCH", self._subject(subject_id), json=change)
+
+    def record_consent(
+        self, subject_id: str, statement: str, given_at: datetime | None = None
+    ) -> s.Subject:
+        consent = fields_of(s.NewConsent, statement=statement, given_at=given_at)
+        return self._api.fetch(s.Subject, "PUT", self._subject(subject_id, "consent"), json=consent)
+
+    def withdraw_consent(self, subject_id: str) -> s.Subject:
+        return self._api.fetch(s.Subject, "DELETE", self._subject(subject_id, "consent"))
+
+    def export_subject(self, subject_id: str) -> s.SubjectExport:
+        return self._api.fetch(s.SubjectExport, "GET", self._subject(subject_id, "export"))
+
+    def erase_subject(self, subject_id: str) -> int:
+        """Returns the id for `read_erasure`."""
+        location = self._api.send("DELETE", self._subject(subject_id)).headers["Location"]
+        return int(location.rpartition("/")[2])
+
+    def list_erasures(self) -> Iterator[s.Erasure]:
+        return self._api.pages(s.Page[s.Erasure], self._path("erasures"))
+
+    def read_erasure(self, erasure_id: int) -> s.Erasure:
+        return self._api.fetch(s.Erasure, "GET", self._path("erasures", number(erasure_id)))
+
+    # Trainings and models
+
+    def start_training(self) -> s.Training:
+        return self._api.fetch(s.Training, "POST", self._path("trainings"))
+
+    def list_trainings(self) -> Iterator[s.Training]:
+        return self._api.pages(s.Page[s.Training], self._path("trainings"))
+
+    def read_training(self, training_id: int) -> s.Training:
+        return self._api.fetch(s.Training, "GET", self._path("trainings", number(training_id)))
+
+    def cancel_training(self, training_id: int) -> s.Training:
+        return self._api.fetch(
+            s.Training, "POST", self._path("trainings", number(training_id), "cancel")
+        )
+
+    def train(self, progress: Callable[[s.Training], object] | None = None) -> s.Training:
+        """Start a training, and wait until it has succeeded, failed or been cancelled."""
+        job = self.start_training()
+        while not job.finished_at:
+            if progress:
+                progress(job)
+            time.sleep(_POLL_SECONDS)
+            job = self.read_training(job.id)
+        return job
+
+    def list_models(self) -> Iterator[s.Model]:
+        return self._api.pages(s.Page[s.Model], self._path("models"))
+
+    def read_active_model(self) -> s.Model:
+        return self._api.fetch(s.Model, "GET", self._path("models", "active"))
+
+    def read_model(self, model_id: int) -> s.Model:
+        return self._api.fetch(s.Model, "GET", self._path("models", number(model_id)))
+
+    def read_feature_picture(self, model_id: int, feature: int) -> bytes:
+        """A PNG file."""
+        path = f"{self._path('models', number(model_id))}/features/{feature:d}/picture"
+        return self._api.send("GET", path).content
+
+    def activate_model(self, model_id: int) -> s.Model:
+        return self._api.fetch(s.Model, "POST", self._path("models", number(model_id), "activate"))
+
+    # The audit log, newest first. `filters` are the fields of `EventFilter`.
+
+    def list_events(self, **filters: object) -> Iterator[s.Event]:
+        wanted = fields_of(s.EventFilter, **filters)
+        return self._api.pages(s.Page[s.Event], self._path("events"), **wanted)
+
+    def list_all_events(self, **filters: object) -> Iterator[s.Event]:
+        return self._api.pages(s.Page[s.Event], "/v1/events", **fields_of(s.EventFilter, **filters))
+
+    # Webhooks
+
+    def create_webhook(
+        self, url: str, event_types: Sequence[str] | None = None
+    ) -> s.CreatedWebhook:
+        new = fields_of(s.NewWebhook, url=url, event_types=event_types)
+        return self._api.fetch(s.CreatedWebhook, "POST", self._path("webhooks"), json=new)
+
+    def list_webhooks(self) -> Iterator[s.Webhook]:
+        return self._api.pages(s.Page[s.Webhook], self._path("webhooks"))
+
+    def read_webhook(self, webhook_id: int) -> s.Webhook:
+        return self._api.fetch(s.Webhook, "GET", self._path("webhooks", number(webhook_id)))
+
+    def delete_webhook(self, webhook_id: int) -> None:
+        self._api.send("DELETE", self._path("webhooks", number(webhook_id)))
+
+    def list_deliveries(self, webhook_id: int, status: str | None = None) -> Iterator[s.Delivery]:
+        path = self._path("webhooks", number(webhook_id), "deliveries")
+        return self._api.pages(s.Page[s.Delivery], path, status=status)
+
+    # Keys
+
+    def read_own_key(self) -> s.Caller:
+        return self._api.fetch(s.Caller, "GET", "/v1/me")
+
+    def create_key(self, name: str, role: str, **fields: object) -> s.CreatedKey:
+        """`fields` are the others of `NewKey`."""
+        new = fields_of(s.NewKey, name=name, role=role, **fields)
+        return self._api.fetch(s.CreatedKey, "POST", "/v1/keys", json=new)
+
+    def list_keys(self) -> Iterator[s.Key]:
+        return self._api.pages(s.Page[s.Key], "/v1/keys")
+
+    def revoke_key(self, key_id: int) -> None:
+        self._api.send("DELETE", f"/v1/keys/{number(key_id)}")
+
+    def read_public_keys(self) -> s.PublicKeys:
+        return self._api.fetch(s.PublicKeys, "GET", "/.well-known/jwks.json")
+
+    # Galleries. `fields` are those of `GalleryChange`.
+
+    def create_gallery(self, name: str, **fields: object) -> s.Gallery:
+        new = fields_of(s.NewGallery, name=name, **fields)
+        return self._api.fetch(s.Gallery, "POST", "/v1/galleries", json=new)
+
+    def list_galleries(self) -> Iterator[s.Gallery]:
+        return self._api.pages(s.Page[s.Gallery], "/v1/galleries")
+
+    def read_gallery(self) -> s.Gallery:
+        return self._api.fetch(s.Gallery, "GET", self._path())
+
+    def update_gallery(self, **fields: object) -> s.Gallery:
+        change = fields_of(s.GalleryChange, **fields)
+        return self._api.fetch(s.Gallery, "PATCH", self._path(), json=change)
+
+    def delete_gallery(self, name: str, *, erase_subjects: bool = False) -> None:
+        params = {"erase_subjects": erase_subjects}
+        self._api.send("DELETE", f"/v1/galleries/{gallery_name(name)}", params=params)
+
+    def _path(self, *segments: str) -> str:
+        return "/".join(["/v1/galleries", gallery_name(self.gallery), *segments])
+
+    def _subject(self, subject_id: str, *segments: str) -> str:
+        return self._path("subjects", subject_name(subject_id), *segments)
+
+    def _decide(
+        self, path: str, images: Sequence[Images], explain: bool, idempotency_key: str | None
+    ) -> Answer:
+        # One key for all the tries, so that a retry is neither a replay nor a second attempt.
+        headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
+        params = {"explain": True} if explain else None
+        return self._upload(Answer, path, images, headers=headers, params=params)
+
+    def _upload(
+        self, kind: type[Result], path: str, images: Sequence[Images], **options: Any
+    ) -> Result:
+        parts = image_parts(images)
+        return self._api.fetch(kind, "POST", path, repeatable=True, files=parts, **options)

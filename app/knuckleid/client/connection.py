@@ -1,0 +1,122 @@
+"""Requests to the service: when one is tried again, and what an answer becomes."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from knuckleid import errors
+from knuckleid.errors import KnuckleidError
+from knuckleid.schemas import Page, Problem
+
+Result = TypeVar("Result", bound=BaseModel)
+
+_FIRST_PAUSE = 0.1  # seconds; it doubles with each retry
+_LONGEST_PAUSE = 5  # a service that asks for more is reported, not waited for
+_CONNECT_SECONDS = 5
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_PASSING = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+# Else HTTP_PROXY would send the key and the images off a machine that they need never leave.
+_UNPROXIED = ("all://localhost", "all://127.0.0.1", "all://[::1]")
+
+
+class Connection:
+    def __init__(
+        self, url: str, api_key: str, timeout: float, retries: int, **httpx_options: Any
+    ) -> None:
+        address = _address(url)
+        self._origin = f"{address.scheme}://{address.netloc.decode()}"
+        self._timeout, self._retries = timeout, retries
+        self._http = httpx.Client(
+            base_url=address,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            **{"mounts": dict.fromkeys(_UNPROXIED), **httpx_options},
+        )
+        self._http.headers["Authorization"] = _bearer(api_key)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self, method: str, path: str, *, repeatable: bool = False, **content: Any
+    ) -> httpx.Response:
+        """A request that may have arrived is sent again only if it reads, or is `repeatable`."""
+        request = self._http.build_request(method, path, **content)
+        repeatable = repeatable or method == "GET"
+        deadline = time.monotonic() + self._timeout
+        retries = 0
+        while True:
+            try:
+                response = self._http.send(request)
+                if response.is_success:
+                    return response
+                error = self._refusal(response)
+                may_retry = repeatable and response.status_code in _PASSING
+            except httpx.RequestError as cause:
+                error = errors.UnreachableError(f"No answer from {self._origin}: {cause}")
+                may_retry = repeatable or isinstance(cause, _NEVER_SENT)
+            pause = error.retry_after or min(_FIRST_PAUSE * 2**retries, _LONGEST_PAUSE)
+            is_in_time = pause <= min(_LONGEST_PAUSE, deadline - time.monotonic())
+            if not (may_retry and is_in_time and retries < self._retries):
+                raise error
+            time.sleep(pause)
+            retries += 1
+
+    def fetch(self, kind: type[Result], method: str, path: str, **options: Any) -> Result:
+        response = self.send(method, path, **options)
+        try:
+            return kind.model_validate_json(response.content)
+        except ValidationError as error:
+            raise self._unexpected(response) from error
+
+    def pages(self, kind: type[Page[Result]], path: str, **filters: object) -> Iterator[Result]:
+        """Each page is fetched when the one before is used up."""
+        params = {name: value for name, value in filters.items() if value is not None}
+        while True:
+            page = self.fetch(kind, "GET", path, params=params)
+            yield from page.items
+            if page.next_cursor is None:
+                return
+            params["cursor"] = page.next_cursor
+
+    def _refusal(self, response: httpx.Response) -> KnuckleidError:
+        try:
+            problem = Problem.model_validate_json(response.content)
+        except ValidationError:
+            error = self._unexpected(response)
+        else:
+            kinds = {kind.code: kind for kind in KnuckleidError.__subclasses__()}
+            facts = problem.model_dump(include={"code", "image", "reason", "subject_id"})
+            error = kinds.get(problem.code, KnuckleidError)(problem.detail, **facts)
+        with suppress(KeyError, ValueError):
+            error.retry_after = max(0, int(response.headers["Retry-After"]))
+        return error
+
+    def _unexpected(self, response: httpx.Response) -> KnuckleidError:
+        status = f"{response.status_code} {response.reason_phrase}"
+        if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return errors.RequestTooLargeError(f"A proxy at {self._origin} answered {status}.")
+        return errors.UnexpectedAnswerError(
+            f"The answer from {self._origin} ({status}) is not one of knuckleid's."
+        )
+
+
+def _address(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        address = httpx.URL(url)
+        is_plain = not (address.userinfo or address.query)
+        if address.scheme in ("http", "https") and address.host and is_plain:
+            return address
+    raise errors.SetupError("The service's URL must be like http://127.0.0.1:8000.")
+
+
+def _bearer(api_key: str) -> str:
+    """Checked here, since httpx's own error about a bad header would quote the key."""
+    if not re.fullmatch(r"[!-~]+", key := api_key.strip()):
+        raise errors.UnauthenticatedError("The API key is empty, or holds what no key does.")
+    return f"Bearer {key}"
