@@ -1,10 +1,8 @@
 """A gallery that takes captures, for checking that crops are good enough to match."""
 
 from knuckleid.recognition.decision import IDENTIFY_RATE
-from knuckleid.recognition.gallery import Gallery
-from knuckleid.recognition.model import Model
 from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.template import Template
+from tests.matching.galleries import gallery_of
 
 
 class Door:
@@ -13,9 +11,7 @@ class Door:
         self.names = list(enrolments)
         subjects = [i for i, name in enumerate(self.names) for _ in enrolments[name].knuckles]
         crops = [knuckle.crop for result in enrolments.values() for knuckle in result.knuckles]
-        model = Model.builtin()
-        self.gallery = Gallery(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
-        self.gallery.add(range(len(crops)), subjects, model.vectors(crops))
+        self.gallery = gallery_of(crops, subjects)
 
     def identify(self, result):
         if result.retake:

@@ -1,0 +1,30 @@
+"""Galleries in memory."""
+
+from functools import cache
+
+from knuckleid.recognition.decision import IDENTIFY_RATE
+from knuckleid.recognition.gallery import Gallery
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.synthetic import synthetic_crop
+from knuckleid.recognition.template import Template
+
+crop = cache(synthetic_crop)
+
+
+def gallery_of(crops, subjects, model=None):
+    model = model or Model.builtin()
+    gallery = Gallery(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
+    gallery.add(range(len(crops)), subjects, model.vectors(crops))
+    return gallery
+
+
+def enrolments(fingers, shots=2):
+    """Crops and their subjects. Each finger is a subject of the same number."""
+    pairs = [(crop(finger, shot), finger) for finger in fingers for shot in range(shots)]
+    return tuple(zip(*pairs, strict=True))
+
+
+def identify(gallery, *crops):
+    """Each crop is a picture of its own."""
+    return gallery.identify([[Probe(each)] for each in crops], IDENTIFY_RATE)

@@ -1,0 +1,68 @@
+import io
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from knuckleid.errors import StaleFormatError, TooFewSamplesError
+from knuckleid.recognition.examples import knuckles_of
+from knuckleid.recognition.model import Model
+from knuckleid.recognition.training import MOST_SAMPLES, choose_samples, train
+from tests.matching.changes import warped
+from tests.matching.galleries import crop, enrolments, gallery_of, identify
+
+
+@pytest.fixture(scope="module")
+def training():
+    return train(*enrolments(range(30)), active=Model.builtin())
+
+
+def test_the_model_keeps_a_third_of_its_features_and_serves_new_people(training):
+    model = training.model
+    assert 0 < model.features_selected <= model.features_total / 3
+    gallery = gallery_of(*enrolments(range(100, 160)), model)
+    assert [identify(gallery, crop(f, 5)).subject for f in range(100, 160)] == [*range(100, 160)]
+
+
+def test_the_search_never_loses_ground(training):
+    assert training.convergence == sorted(training.convergence, reverse=True)
+
+
+def test_a_model_is_judged_against_the_active_one(training):
+    assert not training.is_worse
+    assert training.validation["rank1"] > training.validation["previous_model_rank1"]
+    assert train(*enrolments([200, 201], shots=1), active=training.model).is_worse
+
+
+def test_a_model_survives_storage(training):
+    restored = Model.from_bytes(training.model.to_bytes())
+    np.testing.assert_array_equal(restored.mask, training.model.mask)
+    crops = [crop(0, 0), crop(1, 0)]
+    np.testing.assert_array_equal(restored.vectors(crops), training.model.vectors(crops))
+    assert np.ptp(restored.picture(0)) > 127
+
+
+def test_a_model_of_another_version_is_not_read():
+    np.savez(file := io.BytesIO(), version=99)
+    with pytest.raises(StaleFormatError, match="version 99"):
+        Model.from_bytes(file.getvalue())
+
+
+def test_one_subject_is_too_few():
+    with pytest.raises(TooFewSamplesError):
+        train(*enrolments([0]))
+
+
+def test_a_subjects_fingers_become_classes_of_their_own_with_aligned_samples():
+    shifted = warped(crop(0, 0), right=16, down=8)
+    first, second = knuckles_of([crop(0, 0), crop(1, 0), shifted, crop(1, 1)], [5] * 4)
+    assert len(first.surfaces) == len(second.surfaces) == 2
+    middles = [surface[12:-12, 12:-12].ravel() for surface in first.surfaces]
+    assert np.corrcoef(middles)[0, 1] > 0.9
+
+
+def test_a_large_gallery_is_trained_on_a_bounded_set_of_whole_subjects():
+    subject_of = {sample: sample // 3 for sample in range(30_000)}
+    chosen = choose_samples(subject_of)
+    assert len(set(chosen)) == MOST_SAMPLES
+    assert set(Counter(subject_of[sample] for sample in chosen).values()) == {3}
