@@ -10,44 +10,17 @@ which both make the ratio as bad as it gets.
 import asyncio
 import json
 import multiprocessing
-import os
 import socket
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 
-import httpx
+from harness import Server, serving
 
 from knuckleid.recognition.synthetic import synthetic_image
 
-COMMAND = Path(sys.executable).with_name("knuckleid")
 SUBJECTS = 50
 ROUNDS = 20
-
-
-@contextmanager
-def service(**settings: str) -> Iterator[httpx.Client]:
-    with tempfile.TemporaryDirectory() as folder:
-        chosen = {"data_dir": folder, "auto_train": "0", "webhook_allow": "127.0.0.1"} | settings
-        variables = {k: v for k, v in os.environ.items() if not k.startswith("KNUCKLEID_")}
-        variables |= {f"KNUCKLEID_{name.upper()}": value for name, value in chosen.items()}
-        words = [COMMAND, "serve", "--port", "0", "--first-key"]
-        with subprocess.Popen(words, env=variables, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                address, key = (process.stdout.readline().split()[-1] for _ in range(2))
-                with httpx.Client(
-                    base_url=f"{address}/v1/galleries/default",
-                    headers={"Authorization": f"Bearer {key}"},
-                    trust_env=False,
-                ) as client:
-                    yield client
-            finally:
-                process.terminate()
 
 
 def receive(listener: socket.socket) -> None:
@@ -64,19 +37,18 @@ def receive(listener: socket.socket) -> None:
     asyncio.run(serve())
 
 
-def prepare(client: httpx.Client, receiver: socket.socket | None) -> None:
+def prepare(server: Server, receiver: socket.socket | None) -> None:
     for finger in range(SUBJECTS):
-        parts = [("image", synthetic_image(finger, shot)) for shot in range(3)]
-        client.post(f"/subjects/employee-{finger}/samples", files=parts).raise_for_status()
+        server.enrol(f"employee-{finger}", [synthetic_image(finger, shot) for shot in range(3)])
     if receiver:
         url = f"http://127.0.0.1:{receiver.getsockname()[1]}"
-        client.post("/webhooks", json={"url": url}).raise_for_status()
+        server.client.post("/webhooks", json={"url": url}).raise_for_status()
 
 
-def time_identifies(client: httpx.Client, probes: list[bytes]) -> list[float]:
-    replies = [client.post("/identify", files={"image": probe}) for probe in probes]
+def time_identifies(server: Server, probes: list[bytes]) -> list[float]:
+    times = [server.identify(probe)[1] for probe in probes]
     time.sleep(0.2)  # so that its deliveries do not slow the next set-up
-    return [reply.raise_for_status().elapsed.total_seconds() * 1000 for reply in replies]
+    return times
 
 
 def main() -> None:
@@ -86,16 +58,20 @@ def main() -> None:
     receivers = {"log_off": None, "log": None, "log_and_webhook": live, "dead_receiver": dead}
     times: dict[str, list[float]] = {name: [] for name in receivers}
     with ExitStack() as stack:
-        clients = {
-            name: stack.enter_context(service(log_decisions=str(name != "log_off")))
+        servers = {
+            name: stack.enter_context(
+                serving(log_decisions=name != "log_off", webhook_allow="127.0.0.1")
+            )
             for name in receivers
         }
-        for name, client in clients.items():
-            prepare(client, receivers[name])
+        for name, server in servers.items():
+            prepare(server, receivers[name])
         for _ in range(ROUNDS):
-            for name, client in clients.items():
-                times[name] += time_identifies(client, probes)
-        log = clients["log_and_webhook"].get("/webhooks/1/deliveries", params={"limit": 1000})
+            for name, server in servers.items():
+                times[name] += time_identifies(server, probes)
+        log = servers["log_and_webhook"].client.get(
+            "/webhooks/1/deliveries", params={"limit": 1000}
+        )
     medians = {name: statistics.median(each) for name, each in times.items()}
     figures = {f"{name}_ratio": round(ms / medians["log_off"], 3) for name, ms in medians.items()}
     delivered = statistics.mean(each["status"] == "delivered" for each in log.json()["items"])

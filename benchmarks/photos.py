@@ -9,23 +9,14 @@ so that they weigh what a phone's do. Every probe is of an enrolled subject.
 
 import argparse
 import statistics
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
-import httpx
 import numpy as np
+from harness import Server, images_by_subject, serving
 
-from knuckleid.api.server import serving_on_loopback
 from knuckleid.recognition.synthetic import synthetic_hand, synthetic_image
-from knuckleid.schemas import NewKey
-from knuckleid.services import keys
-from knuckleid.services.installation import open_installation
-from knuckleid.settings import Settings
 
-GALLERY = "/v1/galleries/default"
 SUBJECTS = 30  # of each kind
 REPEATS = 5
 PHOTO_SIZE, PHONE_SIZE = (1600, 1200), (4000, 3000)
@@ -35,9 +26,8 @@ Pair = tuple[bytes, bytes]  # one image to enrol and one to identify
 
 
 def real_pairs(folder: Path) -> list[Pair]:
-    subjects = (sorted(subject.iterdir()) for subject in sorted(folder.iterdir()))
-    several = [images for images in subjects if len(images) > 1][:SUBJECTS]
-    return [(images[0].read_bytes(), images[-1].read_bytes()) for images in several]
+    several = [images for images in images_by_subject(folder).values() if len(images) > 1]
+    return [(images[0], images[-1]) for images in several[:SUBJECTS]]
 
 
 def synthetic_pairs() -> tuple[list[Pair], list[Pair]]:
@@ -55,21 +45,9 @@ def enlarged(photo: bytes, size: tuple[int, int], noise: float = 0) -> bytes:
     return cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
 
-@contextmanager
-def fresh_service() -> Iterator[httpx.Client]:
-    with tempfile.TemporaryDirectory() as home:
-        settings = Settings(data_dir=Path(home), database_url=f"sqlite:///{home}/photos.db")
-        with open_installation(settings) as installation, serving_on_loopback(settings) as address:
-            key = keys.create(installation, None, NewKey(name="benchmark", role="admin")).key
-            headers = {"Authorization": f"Bearer {key}"}
-            with httpx.Client(base_url=address, headers=headers, trust_env=False) as client:
-                yield client
-
-
-def milliseconds(client: httpx.Client, image: bytes) -> float:
+def milliseconds(server: Server, image: bytes) -> float:
     """The least of several tries, which leaves out whatever else the machine was doing."""
-    replies = (client.post(f"{GALLERY}/identify", files={"image": image}) for _ in range(REPEATS))
-    return min(reply.raise_for_status().elapsed.total_seconds() for reply in replies) * 1000
+    return min(server.identify(image)[1] for _ in range(REPEATS))
 
 
 def main() -> None:
@@ -84,13 +62,12 @@ def main() -> None:
         "1600x1200": [probe for _, probe in photos],
         "12 megapixels": [enlarged(probe, PHONE_SIZE, PHONE_NOISE) for _, probe in photos],
     }
-    with fresh_service() as client:
+    with serving() as server:
         for number, (image, _) in enumerate(crops + photos):
-            path = f"{GALLERY}/subjects/employee-{number}/samples"
-            client.post(path, files={"image": image}).raise_for_status()
+            server.enrol(f"employee-{number}", [image])
         previous = None
         for name, images in probes.items():
-            time = statistics.median(milliseconds(client, image) for image in images)
+            time = statistics.median(milliseconds(server, image) for image in images)
             kilobytes = statistics.median(map(len, images)) / 1000
             ratio = f"  {time / previous:.1f}x the line above" if previous else ""
             print(f"{name:14}{kilobytes:7.0f} kB {time:7.1f} ms{ratio}")
