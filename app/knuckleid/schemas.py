@@ -141,6 +141,8 @@ class EventType(StrEnum):
     WEBHOOK_CREATED = "webhook.created"
     WEBHOOK_DISABLED = "webhook.disabled"
     WEBHOOK_DELETED = "webhook.deleted"
+    BACKUP_RESTORED = "backup.restored"
+    ENCRYPTION_ROTATED = "encryption.rotated"
 
 
 class Input(BaseModel):

@@ -56,6 +56,10 @@ class Settings(BaseSettings):
     def key_file(self) -> Path:
         return self.encryption_key_file or self.data_dir / "encryption.key"
 
+    @property
+    def key_source(self) -> str:
+        return "KNUCKLEID_ENCRYPTION_KEY" if self.encryption_key else str(self.key_file)
+
 
 def read_settings() -> Settings:
     try:

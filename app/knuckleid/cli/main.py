@@ -6,6 +6,7 @@ import typer
 from typer.core import TyperGroup
 
 from knuckleid.cli import keys, subjects
+from knuckleid.cli.backup import backup, restore, rotate_key
 from knuckleid.cli.decisions import DoorCommand, identify, verify
 from knuckleid.cli.demo import demo
 from knuckleid.cli.enrol import enrol
@@ -40,7 +41,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print variables, and so keys
 )
 app.add_typer(keys.app, name="keys")
-for command in (serve, worker, demo, evaluate, reproduce):
+for command in (serve, worker, backup, restore, rotate_key, demo, evaluate, reproduce):
     app.command()(command)
 
 _REMOTE: dict[str, Any] = {"rich_help_panel": "Calling a running service", "epilog": VARIABLES}

@@ -2,15 +2,15 @@
 
 import hmac
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 from knuckleid.errors import DamagedDataError, SetupError, UnavailableError
 from knuckleid.services.tokens import TokenSigner
 from knuckleid.settings import Settings
-from knuckleid.storage import secrets
+from knuckleid.storage import key_file, occupancy, secrets
 from knuckleid.storage.database import Database
-from knuckleid.storage.encryption import Cipher, create_key_file, parse_keys
+from knuckleid.storage.encryption import Cipher, parse_keys
 from knuckleid.storage.migration import migrate
 
 
@@ -30,12 +30,14 @@ class Installation:
 @contextmanager
 def open_installation(settings: Settings) -> Iterator[Installation]:
     """Creates whatever a first start lacks. Raises SetupError if the operator has to act."""
-    with closing(Database(settings.database)) as database:
+    with closing(Database(settings.database)) as database, ExitStack() as stack:
         try:
+            stack.enter_context(occupancy.shared(database))
             migrate(database)
             installation = _unlock(settings, database)
+            occupancy.pin(database)
         except UnavailableError as error:
-            cause = str(error.__cause__).splitlines()[0]
+            cause = str(error.__cause__ or error).splitlines()[0]
             raise SetupError(f"The database cannot be opened: {cause}") from error
         except OSError as error:
             raise SetupError(f"The data cannot be opened: {error}") from error
@@ -43,27 +45,37 @@ def open_installation(settings: Settings) -> Iterator[Installation]:
 
 
 def _unlock(settings: Settings, database: Database) -> Installation:
-    cipher = Cipher(parse_keys(settings.encryption_key or _read_key_file(settings, database)))
+    _create_first_key(settings, database)
+    cipher = Cipher(read_keys(settings))
     try:
         with database.write() as db:
-            signing_key = secrets.get_or_create(db, cipher, "token_signing_key")
-            digest_key = secrets.get_or_create(db, cipher, "digest_key")
+            signing_key = secrets.get_or_create(db, cipher, secrets.SIGNING_KEY)
+            digest_key = secrets.get_or_create(db, cipher, secrets.DIGEST_KEY)
     except DamagedDataError:
-        source = "KNUCKLEID_ENCRYPTION_KEY" if settings.encryption_key else settings.key_file
-        raise SetupError(
-            f"The encryption key in {source} is not the one that this database is encrypted with."
-        ) from None
+        raise wrong_key(settings) from None
     return Installation(settings, database, cipher, TokenSigner(signing_key), digest_key)
 
 
-def _read_key_file(settings: Settings, database: Database) -> str:
+def _create_first_key(settings: Settings, database: Database) -> None:
     with database.read() as db:
         is_encrypted = secrets.exist(db)
+    if not (is_encrypted or settings.encryption_key or settings.key_file.exists()):
+        key_file.create(settings.key_file)
+
+
+def read_keys(settings: Settings) -> list[bytes]:
+    if settings.encryption_key:
+        return parse_keys(settings.encryption_key)
     if not settings.key_file.exists():
-        if is_encrypted:
-            raise SetupError(
-                "The database is encrypted, and its encryption key is missing. "
-                f"Restore {settings.key_file}, or set KNUCKLEID_ENCRYPTION_KEY."
-            )
-        create_key_file(settings.key_file)
-    return settings.key_file.read_text(encoding="utf-8-sig", errors="replace")
+        raise SetupError(
+            "The data is encrypted, and its encryption key is missing. "
+            f"Put your copy at {settings.key_file}, or set KNUCKLEID_ENCRYPTION_KEY."
+        )
+    return key_file.read(settings.key_file)
+
+
+def wrong_key(settings: Settings) -> SetupError:
+    return SetupError(
+        f"The encryption key in {settings.key_source} is not the one that this database is "
+        "encrypted with. Until a key rotation has ended, it needs both the new key and the old."
+    )

@@ -1,7 +1,7 @@
 """Connections and transactions, and all that differs between SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
@@ -90,6 +90,27 @@ class Database:
             db.exec_driver_sql(f"DELETE FROM {table.name}")
             db.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
             db.commit()
+
+    def compact(self, tables: Iterable[Table]) -> None:
+        """Leave nothing of these tables' earlier content in their files. Needs room for a copy."""
+        if self.is_sqlite:
+            with self._private("PRAGMA temp_store = FILE") as db:
+                db.exec_driver_sql("VACUUM")
+            if not self.empty_journal():
+                raise SetupError("Another program is reading the database. End it and try again.")
+        else:
+            with self.read() as db:
+                db.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in tables)}")
+
+    def analyse(self) -> None:
+        """After a bulk load, PostgreSQL's planner would go by the sizes of empty tables."""
+        if not self.is_sqlite:
+            with self.read() as db:
+                db.exec_driver_sql("ANALYZE")
+
+    def listen(self, pool_event: str, listener: Callable[..., None]) -> None:
+        for engine in (self._durable, self._quick):
+            event.listen(engine, pool_event, listener)
 
     def close(self) -> None:
         self._durable.dispose()

@@ -75,6 +75,11 @@ def cancel_for_gallery(db: Connection, gallery_id: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.event_id.in_(its)))
 
 
+def cancel_for_type(db: Connection, event_type: str) -> None:
+    its = select(events.c.id).where(events.c.type == event_type)
+    db.execute(_CANCEL.where(deliveries.c.event_id.in_(its)))
+
+
 def cancel_for_webhook(db: Connection, webhook_id: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.webhook_id == webhook_id))
 

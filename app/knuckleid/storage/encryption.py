@@ -8,9 +8,7 @@ import base64
 import contextlib
 import hashlib
 import os
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -59,17 +57,9 @@ def parse_keys(text: str) -> list[bytes]:
     )
 
 
-def create_key_file(path: Path) -> None:
-    """The file appears whole, for its owner alone, and never replaces one that exists."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
-        draft.write(base64.b64encode(os.urandom(KEY_BYTES)) + b"\n")
-        os.fsync(draft.fileno())
-        with contextlib.suppress(FileExistsError):
-            os.link(draft.name, path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    os.fsync(folder)
-    os.close(folder)
+def key_id(key: bytes) -> str:
+    """A name for the key that gives nothing of it away."""
+    return _header(key).removeprefix(_VERSION).hex()
 
 
 def _header(key: bytes) -> bytes:

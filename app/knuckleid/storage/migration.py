@@ -2,30 +2,61 @@
 
 import fcntl
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
 from alembic.util import CommandError
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, NullPool, Table, create_engine, func, inspect, select
 
 from knuckleid.errors import SetupError
 from knuckleid.storage.database import Database
 
 _PACKAGE = Path(__file__).parents[1]
+_VERSION_TABLE = "alembic_version"
 _ADVISORY_LOCK = 0x6B6E75636B6C65  # any number will do: "knuckle"
 
 
 def migrate(database: Database) -> None:
+    with changing_schema(database) as db:
+        upgrade(db)
+
+
+@contextmanager
+def changing_schema(database: Database) -> Iterator[Connection]:
     if database.is_sqlite:
         _create_file(database)
     with database.write() as db:
         if not database.is_sqlite:
             db.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
-        try:
-            command.upgrade(_alembic_config(db), "head")
-        except CommandError as error:
-            raise SetupError(f"A newer version of knuckleid made this database: {error}") from error
+        yield db
+
+
+def upgrade(db: Connection, to: str = "head") -> None:
+    try:
+        command.upgrade(_alembic_config(db), to)
+    except CommandError as error:
+        raise SetupError(f"A newer version of knuckleid made this data: {error}") from error
+
+
+def revision(db: Connection) -> str | None:
+    return MigrationContext.configure(db).get_current_revision()
+
+
+def table_names(at_revision: str) -> list[str]:
+    """Found by running the migrations in memory."""
+    with create_engine("sqlite://", poolclass=NullPool).begin() as db:
+        upgrade(db, at_revision)
+        return [name for name in inspect(db).get_table_names() if name != _VERSION_TABLE]
+
+
+def drop(db: Connection, schema: Sequence[Table]) -> None:
+    for table in reversed(schema):
+        table.drop(db)
+    db.exec_driver_sql(f"DROP TABLE {_VERSION_TABLE}")
 
 
 def _alembic_config(db: Connection) -> Config:

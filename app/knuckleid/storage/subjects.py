@@ -1,15 +1,15 @@
 """Subjects. `external_id` is the id that users choose; `id` is the key that other tables hold."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, func, select
 
 from knuckleid.clock import now
 from knuckleid.errors import NotFoundError
-from knuckleid.storage import rows
+from knuckleid.storage import rows, scan
 from knuckleid.storage.rows import Record, Rows, Window
-from knuckleid.storage.tables import samples, subjects
+from knuckleid.storage.tables import galleries, samples, subjects
 
 _IN_GALLERY = subjects.c.gallery_id == bindparam("gallery_id")
 _IS_NAMED = _IN_GALLERY & (subjects.c.external_id == bindparam("external_id"))
@@ -83,6 +83,15 @@ def ended(db: Connection, gallery_id: int, limit: int) -> Sequence[Record]:
 def idle(db: Connection, gallery_id: int, since: datetime, limit: int) -> Sequence[Record]:
     is_idle = (subjects.c.gallery_id == gallery_id) & (subjects.c.last_active_at <= since)
     return db.execute(select(subjects).where(is_idle).limit(limit)).all()
+
+
+def postpone_idleness(db: Connection, by: timedelta) -> None:
+    """In the galleries that erase idle subjects."""
+    query = select(subjects.c.id, subjects.c.last_active_at).join(galleries)
+    query = query.where(galleries.c.erase_after_idle_days.is_not(None))
+    postpone = subjects.update().where(subjects.c.id == bindparam("key"))
+    for batch in scan.batches(db, subjects, query):
+        db.execute(postpone, [{"key": key, "last_active_at": at + by} for key, at in batch])
 
 
 def _search_text(external_id: str, name: object) -> str:

@@ -1,0 +1,39 @@
+"""Files that appear whole or not at all, and that only their owner can read."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[IO[bytes]]:
+    """A hidden file beside `path`, which goes with the block unless it has been published."""
+    descriptor, name = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
+    os.close(descriptor)
+    try:
+        with Path(name).open("wb") as draft:
+            yield draft
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def publish(draft: IO[bytes], path: Path, *, replace: bool) -> None:
+    """Raises FileExistsError if there is such a file and it is not to be replaced."""
+    draft.flush()
+    os.fsync(draft.fileno())
+    if not replace:
+        # A hard link would do this in one step, but many USB drives and shares have none.
+        path.touch(mode=0o600, exist_ok=False)
+    Path(draft.name).replace(path)
+    sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
