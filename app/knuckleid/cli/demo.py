@@ -2,12 +2,11 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    import httpx
+import knuckleid
 
 _SUBJECTS = 5
 _SHOTS = 3
@@ -21,8 +20,6 @@ def demo(
     ] = None,
 ) -> None:
     """Enrol synthetic knuckles in a temporary service; show a match and a refused stranger."""
-    import httpx
-
     from knuckleid.api.server import serving_on_loopback
     from knuckleid.schemas import NewKey, Role
     from knuckleid.services import keys
@@ -37,12 +34,7 @@ def demo(
             key = keys.create(installation, None, NewKey(name="demo", role=Role.ADMIN)).key
         with (
             serving_on_loopback(settings) as address,
-            httpx.Client(
-                base_url=f"{address}/v1/galleries/default",
-                headers={"Authorization": f"Bearer {key}"},
-                timeout=120,
-                trust_env=False,
-            ) as client,
+            knuckleid.Client(address, key) as client,
         ):
             _enrol(client, save)
             visitor = _identify(client, f"employee-{_VISITOR}", _VISITOR, save)
@@ -51,22 +43,19 @@ def demo(
         raise typer.Exit(1)
 
 
-def _enrol(client: "httpx.Client", save: Path | None) -> None:
+def _enrol(client: "knuckleid.Client", save: Path | None) -> None:
     for finger in range(1, _SUBJECTS + 1):
         name = f"employee-{finger}"
-        parts = [("image", _image(name, finger, shot, save)) for shot in range(_SHOTS)]
-        client.post(f"/subjects/{name}/samples", files=parts).raise_for_status()
+        client.enrol(name, [_image(name, finger, shot, save) for shot in range(_SHOTS)])
         typer.echo(f"Enrolled {name} from {_SHOTS} synthetic images.")
 
 
-def _identify(client: "httpx.Client", name: str, finger: int, save: Path | None) -> str | None:
-    image = _image(name, finger, _SHOTS, save)
-    answer = client.post("/identify", files={"image": image}).raise_for_status().json()
-    subject_id: str | None = answer["subject_id"]
-    outcome = f"match, {subject_id}" if subject_id else answer["decision"]
-    figures = f"score {answer['score']:.1f}, threshold {answer['threshold']:.1f}"
+def _identify(client: "knuckleid.Client", name: str, finger: int, save: Path | None) -> str | None:
+    answer = client.identify(_image(name, finger, _SHOTS, save))
+    outcome = f"match, {answer.subject_id}" if answer.subject_id else answer.decision
+    figures = f"score {answer.score:.1f}, threshold {answer.threshold:.1f}"
     typer.echo(f"A new image of {name}: {outcome} ({figures})")
-    return subject_id
+    return answer.subject_id
 
 
 def _image(name: str, finger: int, shot: int, save: Path | None) -> bytes:

@@ -6,6 +6,7 @@ import typer
 
 from knuckleid.cli.remote import Images, SubjectId, connect, sources
 from knuckleid.cli.terminal import AsJson, say, say_json
+from knuckleid.schemas import SubjectChange
 
 
 def enrol(
@@ -15,6 +16,9 @@ def enrol(
     as_json: AsJson = False,
 ) -> None:
     """Enrol up to 32 images of one subject: all of them, or none."""
+    from knuckleid.client.arguments import fields_of
+
+    fields_of(SubjectChange, name=name)  # a bad name must not fail after the images are stored
     with connect(images) as client:
         enrolment = client.enrol(subject_id, sources(images))
         if name is not None:

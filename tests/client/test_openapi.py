@@ -1,0 +1,24 @@
+"""What a client that is generated from the OpenAPI document depends on."""
+
+from knuckleid import Client
+
+
+def keyed_operations(caller):
+    paths = caller.read("/openapi.json")["paths"]
+    return [it for path in paths if path.startswith("/v1") for it in paths[path].values()]
+
+
+def test_operation_ids_stay_the_names_of_the_clients_methods(admin):
+    names = {operation["operationId"] for operation in keyed_operations(admin)}
+    assert len(names) > 40 and names - set(dir(Client)) == {"export_events", "export_all_events"}
+
+
+def test_each_route_names_its_errors_and_shows_a_request(admin):
+    for operation in keyed_operations(admin):
+        failures = {status: it for status, it in operation["responses"].items() if status >= "400"}
+        assert {"401", "403", "422", "503"} <= failures.keys()
+        for failure in failures.values():
+            assert "`" in failure["description"]
+            assert list(failure["content"]) == ["application/problem+json"]
+        if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+            assert body["example"]
