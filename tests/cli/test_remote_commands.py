@@ -41,6 +41,7 @@ def test_each_error_is_one_line_and_exits_1(command, service):
         "must be like": command("train", KNUCKLEID_URL="127.0.0.1:8000"),
         "no gallery 'annex'": command("identify", probe, KNUCKLEID_GALLERY="annex"),
         "missing.png: No such file": command("identify", "missing.png"),
+        "nowhere: No such file": command("import", "nowhere"),
         "Is a directory": command("enrol", "employee-1", "."),
         "notes.txt: ": command("enrol", "employee-1", probe, write("notes.txt", b"text")),
         "is not a subject id": command("verify", "a/b", probe, "--json"),

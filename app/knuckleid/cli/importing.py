@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knuckleid.cli.evaluate import Data
 from knuckleid.cli.remote import Status, connect
 from knuckleid.cli.terminal import AsJson, progress_bar, say, say_json
 from knuckleid.errors import InvalidRequestError
@@ -18,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def import_folder(
-    folder: Data,
+    folder: Annotated[
+        Path, typer.Argument(readable=False, help="A folder per subject, or files named SUBJECT_N.")
+    ],
     jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 3,
     subfolders: Annotated[
         bool, typer.Option("--subfolders", help="Folders within a subject's folder are theirs too.")
@@ -35,6 +36,7 @@ def import_folder(
     from knuckleid.client.importing import Importer
     from knuckleid.client.journal import Journal, digest
 
+    os.scandir(folder).close()  # its error names the cause
     layout, strays = read_layout(folder)
     _require_clear_owners(layout, subfolders)
     total = sum(map(len, layout.values()))
