@@ -3,17 +3,12 @@
 import cv2
 import numpy as np
 
-
-def warped(crop, turn=0, zoom=1, right=0, down=0, border=cv2.BORDER_REPLICATE):
-    height, width = crop.shape
-    motion = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
-    motion[:, 2] += right, down
-    return cv2.warpAffine(crop, motion, (width, height), borderMode=border)
+from tests.capture.pictures import CHANGES
 
 
-def as_jpeg(crop, quality):
-    content = cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-    return cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
+def shifted(crop, right, down):
+    motion = np.float32([[1, 0, right], [0, 1, down]])
+    return cv2.warpAffine(crop, motion, crop.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def behind_oval(crop):
@@ -29,16 +24,8 @@ def with_specks(crop):
     return specked
 
 
-# Each changes the probe alone.
-OF_PROBES = {
-    "turned left": lambda crop: warped(crop, turn=10),
-    "turned right, black corners": lambda crop: warped(crop, -10, border=cv2.BORDER_CONSTANT),
-    "upside down": lambda crop: crop[::-1, ::-1].copy(),
-    "10% larger": lambda crop: warped(crop, zoom=1.1),
-    "10% smaller": lambda crop: warped(crop, zoom=0.9),
-    "half as bright": lambda crop: crop // 2,
-    "JPEG quality 50": lambda crop: as_jpeg(crop, 50),
-}
+# Each changes the probe alone. An upright picture is laid down before it reaches the matcher.
+OF_PROBES = {name: change for name, change in CHANGES.items() if name != "upright"}
 
 # Each is the same in every picture, a stranger's too.
 OF_SENSORS = {

@@ -7,7 +7,8 @@ from knuckleid.recognition.confirmation import pair_score
 from knuckleid.recognition.explanation import explain
 from knuckleid.recognition.probe import Probe
 from knuckleid.recognition.template import Template
-from tests.matching.changes import OF_PROBES, OF_SENSORS, warped
+from tests.capture.pictures import turned
+from tests.matching.changes import OF_PROBES, OF_SENSORS, shifted
 from tests.matching.galleries import crop
 
 
@@ -60,7 +61,9 @@ def test_a_template_of_another_version_is_not_read():
 @pytest.mark.parametrize("turn", [0, 9, 171])
 def test_the_explanation_follows_the_skin(turn):
     reference = crop(0, 0)
-    blocks = explain(Probe(warped(reference, turn, right=12, down=-6)), Template.of(reference))
+    blocks = explain(
+        Probe(shifted(turned(reference, turn), right=12, down=-6)), Template.of(reference)
+    )
     motion = cv2.getRotationMatrix2D((110, 55), turn, 1)
     errors = [
         motion @ (220 * block.reference_x, 110 * block.reference_y, 1)

@@ -8,7 +8,7 @@ from knuckleid.errors import StaleFormatError, TooFewSamplesError
 from knuckleid.recognition.examples import knuckles_of
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.training import MOST_SAMPLES, choose_samples, train
-from tests.matching.changes import warped
+from tests.matching.changes import shifted
 from tests.matching.galleries import crop, enrolments, gallery_of, identify
 
 
@@ -54,8 +54,8 @@ def test_one_subject_is_too_few():
 
 
 def test_a_subjects_fingers_become_classes_of_their_own_with_aligned_samples():
-    shifted = warped(crop(0, 0), right=16, down=8)
-    first, second = knuckles_of([crop(0, 0), crop(1, 0), shifted, crop(1, 1)], [5] * 4)
+    moved = shifted(crop(0, 0), right=16, down=8)
+    first, second = knuckles_of([crop(0, 0), crop(1, 0), moved, crop(1, 1)], [5] * 4)
     assert len(first.surfaces) == len(second.surfaces) == 2
     middles = [surface[12:-12, 12:-12].ravel() for surface in first.surfaces]
     assert np.corrcoef(middles)[0, 1] > 0.9

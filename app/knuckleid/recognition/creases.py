@@ -22,6 +22,7 @@ DIRECTIONS = 4  # one byte each, and so one word a pixel
 # No crease gives a response above this, nor, where the contrast was raised, this many times the
 # lower quartile of the crop's responses.
 HARDEST_CREASE, HARDEST_RATIO = 0.8, 12
+FLAT = 0.003  # and no skin gives less than this
 GRID_WIDTH, GRID_HEIGHT = GRID = 44, 12  # EiFi's input; its cells are the steps of the shift search
 GRID_LEVELS = 80  # the square roots that fill the grid stay within 127 / 80 of their mean
 
@@ -61,6 +62,7 @@ class Creases:
     def __init__(self, surface: Field, bank: Filter) -> None:
         self._responses = cv2.merge([cv2.filter2D(surface, -1, k) for k in bank.kernels])
         self._squares = self._responses**2
+        self._hardness = cv2.transform(self._squares, np.ones((1, DIRECTIONS)))
         window = 2 * int(2.5 * bank.neighbourhood) + 1
         local = cv2.GaussianBlur(self._squares, (window, window), bank.neighbourhood)
         self._energy = local + bank.noise**2
@@ -74,20 +76,24 @@ class Creases:
         return words
 
     def to_grid(self) -> Words:
-        """For EiFi: the ridges between creases, pooled so that a small shift changes little."""
+        """For EiFi: the ridges between creases, pooled so that a small shift changes little.
+
+        Glare and filled corners come out as zero, like whatever lies outside the crop.
+        """
         shared = cv2.transform(self._energy, np.full((DIRECTIONS, DIRECTIONS), 1 / DIRECTIONS))
         ridges = np.maximum(self._responses, 0) / np.sqrt(shared)
-        pooled = np.sqrt(cv2.resize(ridges, GRID, interpolation=cv2.INTER_AREA))
-        levels = np.rint(GRID_LEVELS * (pooled - pooled.mean())).clip(-127, 127)
+        pooled = np.sqrt(_pool(ridges))
+        skin = _pool(np.asarray(self._hardness > FLAT**2, np.float32))[..., None]
+        mean = (skin * pooled).mean() / max(skin.mean(), FLAT)
+        levels = np.rint(GRID_LEVELS * skin * (pooled - mean)).clip(-127, 127)
         return to_words(levels.astype(np.int8))[..., 0]
 
     def _foreign(self) -> NDArray[np.bool_]:
         """Where an edge is too hard for skin. A mask or a speck is the same in every picture
         from one camera, so it would make strangers look alike."""
-        hardness = cv2.transform(self._squares, np.ones((1, DIRECTIONS)))
-        is_foreign = hardness > HARDEST_CREASE**2
+        is_foreign = self._hardness > HARDEST_CREASE**2
         if is_foreign.any():
-            is_foreign &= hardness > HARDEST_RATIO**2 * np.quantile(hardness, 0.25)
+            is_foreign &= self._hardness > HARDEST_RATIO**2 * np.quantile(self._hardness, 0.25)
             is_foreign = cv2.dilate(is_foreign.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
         return is_foreign
 
@@ -121,3 +127,7 @@ def coarse_creases(surface: Field) -> Creases:
     """At half the working size."""
     half = cv2.resize(surface, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return Creases(np.asarray(half, np.float32), COARSE)
+
+
+def _pool(values: Field) -> Field:
+    return np.asarray(cv2.resize(values, GRID, interpolation=cv2.INTER_AREA), np.float32)
