@@ -73,6 +73,10 @@ class RequestTooLargeError(KnuckleidError):
     code = "request_too_large"
 
 
+class RequestTooSlowError(KnuckleidError):
+    code = "request_too_slow"
+
+
 class UnsupportedMediaError(KnuckleidError):
     code = "unsupported_media_type"
 

@@ -1,6 +1,5 @@
 """What an operator can set, each as a KNUCKLEID_* environment variable."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -27,9 +26,12 @@ class Settings(BaseSettings):
     encryption_key: str | None = Field(None, repr=False)
     encryption_key_file: Path | None = None
 
-    # More threads than cores, so that a wait for the disk does not idle a core.
-    threads: int = Field((os.cpu_count() or 1) + 2, ge=1)
-    max_queued_requests: int = Field(128, ge=0)
+    threads: int = Field(4, ge=1)  # so that a wait for the database does not idle a process
+    max_queued_requests: int = Field(64, ge=0)
+    upload_seconds: float = Field(10, gt=0, le=3600)
+    upload_memory_mb: int = Field(128, ge=1)
+    log_requests: bool = True
+    metrics_token: str | None = Field(None, min_length=16, repr=False)
 
     auto_train: bool = True
     training_delay_seconds: float = Field(15, ge=0, le=86_400)

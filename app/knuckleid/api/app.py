@@ -8,14 +8,18 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
-from knuckleid.api import openapi, problems
+from knuckleid.api import openapi, pages, problems
+from knuckleid.api.observer import observe
+from knuckleid.api.roster import Roster
 from knuckleid.api.routes import (
     decisions,
     events,
     galleries,
     keys,
     models,
+    monitoring,
     privacy,
     public,
     samples,
@@ -30,11 +34,18 @@ from knuckleid.settings import Settings, read_settings
 # Routes are tried in order, so those that a door waits for come first.
 _ROUTES = (
     decisions, samples, subjects, privacy, galleries, trainings, models, keys, events, webhooks,
-    public,
+    public, monitoring,
 )  # fmt: skip
 
 
 class _Application(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Not a middleware, since none of those sees the answer to an unexpected error."""
+        if scope["type"] == "http":
+            await observe(super().__call__, scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
+
     def openapi(self) -> dict[str, Any]:
         if not self.openapi_schema:
             self.openapi_schema = document = super().openapi()
@@ -42,18 +53,19 @@ class _Application(FastAPI):
         return self.openapi_schema
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, roster: Roster | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Runtime]]:
-        with start_runtime(settings or read_settings()) as runtime:
+        with start_runtime(settings or read_settings(), roster) as runtime:
             yield {"runtime": runtime}
 
+    api_routes = [route for module in _ROUTES for route in module.router.routes]
     handled = (KnuckleidError, RequestValidationError, HTTPException, Exception)
     return _Application(
         title="knuckleid",
         summary="Tells who is at the door from a picture of a finger knuckle.",
         version=version("knuckleid"),
-        routes=[route for module in _ROUTES for route in module.router.routes],
+        routes=[*api_routes, *pages.routes()],
         lifespan=lifespan,
         exception_handlers=dict.fromkeys(handled, problems.handle),
         redirect_slashes=False,  # a redirect would answer before the key is checked

@@ -11,39 +11,50 @@ from typing import Annotated, Concatenate, ParamSpec
 
 from fastapi import Depends, Request
 
-from knuckleid.api.runtime import Result, Runtime
+from knuckleid.api import uploads
+from knuckleid.api.lanes import Lane, Result
+from knuckleid.api.runtime import Runtime
 from knuckleid.errors import UnauthenticatedError
 from knuckleid.schemas import Caller
 from knuckleid.services.access import Access, admit, authenticate, key_digest
 from knuckleid.services.indexes import Indexes
 from knuckleid.services.installation import Installation
+from knuckleid.services.pictures import is_large
 
 Rest = ParamSpec("Rest")
 
 
-@dataclass(frozen=True)
+@dataclass
 class KeyedCall:
     runtime: Runtime
     digest: bytes
     request: Request
+    lane: Lane
 
     @classmethod
     def of(cls, request: Request) -> "KeyedCall":
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not key.strip():
             raise UnauthenticatedError("Send an API key, as `Authorization: Bearer KEY`.")
-        return cls(request.state.runtime, key_digest(key.strip()), request)
+        runtime: Runtime = request.state.runtime
+        return cls(runtime, key_digest(key.strip()), request, runtime.lane)
 
     @property
     def indexes(self) -> Indexes:
         return self.runtime.indexes
+
+    async def read_images(self) -> list[bytes]:
+        images = await uploads.read_images(self.request)
+        if any(map(is_large, images)):
+            self.lane = self.runtime.lane_for_large_images
+        return images
 
     async def presumed_caller(self) -> Caller:
         return self.runtime.callers.get(self.digest) or await self.caller()
 
     async def caller(self) -> Caller:
         self.runtime.callers.pop(self.digest, None)
-        caller = await self.runtime.run(authenticate, self.runtime.installation, self.digest)
+        caller = await self.lane.run(lambda: authenticate(self.runtime.installation, self.digest))
         self.runtime.callers[self.digest] = caller
         return caller
 
@@ -55,7 +66,7 @@ class KeyedCall:
     ) -> Result:
         """Run a service on the gallery that the path names."""
         installation, gallery = self.runtime.installation, self.request.path_params["gallery"]
-        return await self.runtime.run(
+        return await self.lane.run(
             lambda: service(admit(installation, self.digest, gallery), *args, **kwargs)
         )
 
@@ -66,7 +77,7 @@ class KeyedCall:
         **kwargs: Rest.kwargs,
     ) -> Result:
         installation = self.runtime.installation
-        return await self.runtime.run(
+        return await self.lane.run(
             lambda: service(installation, authenticate(installation, self.digest), *args, **kwargs)
         )
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter, ValidationError
-from starlette.types import Message, Receive
 
 from knuckleid import errors
 from knuckleid.api import problems
+from knuckleid.api.bodies import Bodies
 from knuckleid.api.calls import KeyedCall
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import MAX_IMAGES, GalleryName, Role
@@ -24,13 +24,13 @@ STAFF = (Role.ADMIN, Role.ENROLLER)
 ANYONE = (Role.ADMIN, Role.ENROLLER, Role.DOOR)
 
 SEVERAL = (1, MAX_IMAGES)
-MAX_JSON_BYTES = 128 * 1024
 GALLERY_NAME = TypeAdapter[str](GalleryName)
 
 _ALWAYS = (
     errors.UnauthenticatedError,
     errors.ForbiddenError,
     errors.NotFoundError,
+    errors.RequestTooSlowError,
     errors.RequestTooLargeError,
     errors.InvalidRequestError,
     errors.UnavailableError,
@@ -48,20 +48,26 @@ class GuardedRoute(APIRoute):
         roles = (self.openapi_extra or {})["x-roles"]
 
         async def guarded(request: Request) -> Response:
-            request.state.call = call = KeyedCall.of(request)
-            caller = await call.presumed_caller()
-            if caller.role not in roles:
-                raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
-            if gallery := request.path_params.get("gallery"):
-                require_gallery(caller, gallery)
-                _require_gallery_name(gallery)
-            if self.body_field:
-                request = Request(request.scope, _limited(request.receive))
-            response = await handler(request)
+            bodies: Bodies = request.state.runtime.bodies
+            with bodies.limited(request.receive, is_json=bool(self.body_field)) as receive:
+                request = Request(request.scope, receive)
+                request.state.call = call = KeyedCall.of(request)
+                await _admit(call, roles)
+                response = await handler(request)
             response.raw_headers.append((b"cache-control", b"no-store"))
             return response
 
         return guarded
+
+
+async def _admit(call: KeyedCall, roles: Sequence[Role]) -> None:
+    call.lane.require_room()  # shedding is cheapest before the body is parsed
+    caller = await call.presumed_caller()
+    if caller.role not in roles:
+        raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
+    if gallery := call.request.path_params.get("gallery"):
+        require_gallery(caller, gallery)
+        _require_gallery_name(gallery)
 
 
 def guarded_router(tag: str) -> APIRouter:
@@ -121,18 +127,3 @@ def _require_gallery_name(name: str) -> None:
         GALLERY_NAME.validate_python(name)
     except ValidationError:
         raise errors.NotFoundError(f"There is no gallery {name!r}.") from None
-
-
-def _limited(receive: Receive) -> Receive:
-    size = 0
-
-    async def counting() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > MAX_JSON_BYTES:
-            # The only kind of error that FastAPI lets out of reading a body.
-            raise HTTPException(413, f"The body is larger than {MAX_JSON_BYTES >> 10} kB")
-        return message
-
-    return counting

@@ -22,6 +22,7 @@ STATUS = MappingProxyType(
         errors.ForbiddenError: 403,
         errors.NotFoundError: 404,
         errors.MethodNotAllowedError: 405,
+        errors.RequestTooSlowError: 408,
         errors.ConflictError: 409,
         errors.DuplicateKnuckleError: 409,
         errors.DamagedDataError: 409,
@@ -40,7 +41,13 @@ STATUS = MappingProxyType(
     }
 )
 _FRAMEWORK_ERRORS = MappingProxyType(
-    {404: errors.NotFoundError, 405: errors.MethodNotAllowedError, 413: errors.RequestTooLargeError}
+    {
+        404: errors.NotFoundError,
+        405: errors.MethodNotAllowedError,
+        408: errors.RequestTooSlowError,
+        413: errors.RequestTooLargeError,
+        503: errors.UnavailableError,
+    }
 )
 _MAX_FAULTS = 5
 

@@ -1,18 +1,35 @@
 """`knuckleid serve` and `knuckleid worker`."""
 
-import os
+import logging
 import signal
 import sys
 import threading
-from contextlib import nullcontext
-from typing import Annotated
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from knuckleid.services.installation import Installation
+
+logger = logging.getLogger(__name__)
+
+# Each holds the galleries in memory. Two stay under 1 GB at 100,000 samples.
+_MOST_WORKERS_UNASKED = 2
 
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=64,
+            envvar="KNUCKLEID_WORKERS",
+            help=f"Server processes. By default one a core, up to {_MOST_WORKERS_UNASKED}.",
+        ),
+    ] = None,
     worker: Annotated[
         bool, typer.Option(help="Also train and deliver. Without it, run `knuckleid worker`.")
     ] = True,
@@ -21,38 +38,45 @@ def serve(
     ] = False,
 ) -> None:
     """Migrate the database, then serve the API."""
+    from joblib.externals.loky import cpu_count  # heeds a container's quota
+
+    from knuckleid.api.dispatch import dispatching
     from knuckleid.logs import configure_logging
-    from knuckleid.services.background.children import ONE_THREAD, worker_process
-
-    os.environ.update(ONE_THREAD)  # before NumPy loads, and starts its threads
-    configure_logging()
-
-    from knuckleid.api.server import Server
-    from knuckleid.schemas import NewKey, Role
-    from knuckleid.services import keys
-    from knuckleid.services.installation import open_installation
+    from knuckleid.services.background.children import worker_process
     from knuckleid.settings import read_settings
 
+    configure_logging()
     settings = read_settings()
-    with open_installation(settings) as installation:
-        has_keys = bool(keys.every(installation, None))
-
-    def greet(address: str) -> None:
-        typer.echo(f"knuckleid is serving at {address}")
-        key = "$KEY"
-        if first_key and not has_keys:
-            with open_installation(settings) as installation:
-                key = keys.create(installation, None, NewKey(name="first", role=Role.ADMIN)).key
-            typer.echo(f"Your admin key, shown only this once: {key}")
-        elif not has_keys:
-            typer.echo("Make a key with: knuckleid keys create --role admin --name NAME")
-        typer.echo(f'Try: curl -H "Authorization: Bearer {key}" {address}/v1/galleries/default')
-
-    # uvicorn stops on a signal and then raises it again, which would skip stopping the worker.
+    processes = workers or min(cpu_count(), _MOST_WORKERS_UNASKED)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    typer.echo("Starting. The first start compiles the matcher, which takes a while.", err=True)
-    with worker_process(settings) if worker else nullcontext():
-        Server(settings, host, port, greet).run()
+    with ExitStack() as stack:
+        dispatcher = stack.enter_context(dispatching(settings, host, port, processes))
+        # Loaded only now, so that the server processes load their libraries meanwhile.
+        from knuckleid.services.installation import open_installation
+
+        installation = stack.enter_context(open_installation(settings))
+        logger.info("Starting. The first start compiles the matcher, which takes a while.")
+        host, port = dispatcher.open()
+        if worker:
+            stack.enter_context(worker_process(settings))
+        stack.callback(dispatcher.close)
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        _greet(installation, address, first_key)
+        dispatcher.run()
+
+
+def _greet(installation: "Installation", address: str, first_key: bool) -> None:
+    from knuckleid.schemas import NewKey, Role
+    from knuckleid.services import keys
+
+    typer.echo(f"knuckleid is serving at {address}")
+    key, has_keys = "$KEY", bool(keys.every(installation, None))
+    if first_key and not has_keys:
+        key = keys.create(installation, None, NewKey(name="first", role=Role.ADMIN)).key
+        typer.echo(f"Your admin key, shown only this once: {key}")
+    elif not has_keys:
+        typer.echo("Make a key with: knuckleid keys create --role admin --name NAME")
+    typer.echo(f'Try: curl -H "Authorization: Bearer {key}" {address}/v1/galleries/default')
 
 
 def worker() -> None:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from knuckleid.clock import now
+from knuckleid.clock import Stopwatch, now
 from knuckleid.errors import ForbiddenError
 from knuckleid.schemas import Answer, Decision, EventType, Refusal, Role
 from knuckleid.services import audit, evidence, policy
@@ -34,7 +34,7 @@ class Attempt:
         return "identify" if self.claimed_id is None else "verify"
 
 
-def decide(access: Access, indexes: Indexes, attempt: Attempt) -> Answer:
+def decide(access: Access, indexes: Indexes, attempt: Attempt, stopwatch: Stopwatch) -> Answer:
     is_admin = access.caller.role is Role.ADMIN
     if attempt.explain and not is_admin:
         raise ForbiddenError("Only an admin key may ask for an explanation.")
@@ -42,7 +42,9 @@ def decide(access: Access, indexes: Indexes, attempt: Attempt) -> Answer:
     retry = _retry_for(access, attempt)
     if first_answer := _look_ahead(access, limit, retry):
         return first_answer
-    finding = match(access, indexes, attempt.images, attempt.claimed_id)
+    stopwatch.lap("admission")
+    finding = match(access, indexes, attempt.images, attempt.claimed_id, stopwatch)
+    stopwatch.lap("search")
     with access.installation.database.write(durable=False) as db:
         subject = subjects.hold(db, finding.subject_key) if finding.subject_key else None
         if retry and (first_answer := retry.reserve(db)):
@@ -52,6 +54,7 @@ def decide(access: Access, indexes: Indexes, attempt: Attempt) -> Answer:
             evidence.add_scores(db, answer, finding, subject)
         if retry:
             retry.keep(db, answer, subject.id if subject else None)
+    stopwatch.lap("record")
     if attempt.explain:  # it holds the probe, so it is not kept for a retry
         answer.explanation = evidence.explanation(access, finding)
     return answer

@@ -47,19 +47,25 @@ class Indexes:
         with self._locks[gallery.id]:
             return self._if_current(gallery) or self._update(gallery.id)
 
-    def refresh(self) -> None:
-        """Catch up unasked: erased people leave memory, and the next request finds all loaded."""
+    def refresh(self) -> list[int]:
+        """Catch up unasked: erased people leave memory, and the next request finds all loaded.
+
+        Returns the ids of the models in use.
+        """
         known = set(self._indexes)
         with self._installation.database.read() as db:
             existing = galleries.every(db)
         for deleted in known - {gallery.id for gallery in existing}:
             self._indexes.pop(deleted, None)
+        model_ids = []
         for gallery in existing:
             with suppress(NotFoundError):  # deleted just now
                 index = self.current(gallery)
                 if not index.is_preloaded:
                     index.search.preload()
                     index.is_preloaded = True
+                model_ids.append(index.model_id)
+        return model_ids
 
     def _if_current(self, gallery: Record) -> Index | None:
         index = self._indexes.get(gallery.id)

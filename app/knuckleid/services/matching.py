@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from knuckleid.clock import Stopwatch
 from knuckleid.recognition.capture import Retake
 from knuckleid.recognition.decision import Candidate, Decision
 from knuckleid.schemas import Refusal
@@ -29,11 +30,17 @@ class Finding:
 
 
 def match(
-    access: Access, indexes: Indexes, images: Sequence[bytes], claimed_id: str | None
+    access: Access,
+    indexes: Indexes,
+    images: Sequence[bytes],
+    claimed_id: str | None,
+    stopwatch: Stopwatch,
 ) -> Finding:
     index = indexes.current(access.gallery)
     claimed_key = None if claimed_id is None else _key_of(access, claimed_id)
+    stopwatch.lap("index")
     pictures = read_pictures(access, images)
+    stopwatch.lap("capture")
     usable = [picture for picture in pictures if picture.probes]
     probes = [picture.probes for picture in usable]
     if not usable:

@@ -1,12 +1,18 @@
 """A request's images, turned into knuckles."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from PIL import Image
+
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.recognition.capture import Capture, Knuckle, capture
+from knuckleid.recognition.images import FORMATS
 from knuckleid.recognition.probe import Probe
 from knuckleid.services.access import Access
+
+_LARGE_BYTES, _LARGE_PIXELS = 1 << 20, 3_000_000
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,17 @@ class Picture:
     capture: Capture
     probes: Sequence[Probe]  # one for each of its knuckles
     fingerprint: bytes  # keyed, and of this gallery alone
+
+
+def is_large(content: bytes) -> bool:
+    """Whether decoding it may take much memory. Quick: it reads only a small file's header."""
+    if len(content) > _LARGE_BYTES:
+        return True
+    try:
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            return image.width * image.height > _LARGE_PIXELS
+    except Exception:  # `capture` will name the fault, and decode nothing
+        return False
 
 
 def read_pictures(access: Access, images: Sequence[bytes]) -> list[Picture]:

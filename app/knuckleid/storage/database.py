@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import MappingProxyType
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
 from sqlalchemy.engine.interfaces import DBAPIConnection
@@ -17,6 +18,15 @@ _SQLITE_SESSION = (
     # A backstop. The worker checkpoints every second, which spares requests that wait.
     "PRAGMA wal_autocheckpoint = 10000",
 )
+# Without these, a request waits a quarter of an hour for a PostgreSQL host that has vanished.
+_PATIENCE = MappingProxyType(
+    {
+        "connect_timeout": "5",
+        "keepalives_idle": "5",
+        "keepalives_interval": "2",
+        "tcp_user_timeout": "15000",
+    }
+)
 # An integrity error means that a row went while a request that points to it was under way.
 _PASSING_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.IntegrityError)
 
@@ -29,7 +39,8 @@ class Database:
             self._durable = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = FULL")
             self._quick = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = NORMAL")
         else:
-            self._durable = _engine(self.url)
+            # After a restart of the server, background reads soon renew the other pool.
+            self._durable = _engine(self.url, pool_pre_ping=True)
             self._quick = _engine(self.url, "SET synchronous_commit = off")
         # SQLite's writers poll for its lock with sleeps; a process's threads queue here instead.
         self._turn: AbstractContextManager[object] = (
@@ -131,20 +142,21 @@ def _parse(address: str) -> URL:
     except (exc.ArgumentError, ValueError):
         raise SetupError("KNUCKLEID_DATABASE_URL is not a database URL.") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
-        patience = {"connect_timeout": "5", **url.query}
-        return url.set(drivername="postgresql+psycopg", query=patience)
+        return url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise SetupError("KNUCKLEID_DATABASE_URL must name PostgreSQL or an SQLite file.")
     return url
 
 
-def _engine(url: URL, *session: str) -> Engine:
+def _engine(url: URL, *session: str, pool_pre_ping: bool = False) -> Engine:
     try:
         engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",  # transactions are begun by hand, each in its own way
             hide_parameters=True,  # keeps people's data out of errors, and so out of logs
             pool_use_lifo=True,  # the last connection used has the warmest cache
+            pool_pre_ping=pool_pre_ping,
+            pool_size=8,
             max_overflow=-1,  # the number of threads is the bound
         )
     except ImportError as error:

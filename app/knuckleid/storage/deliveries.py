@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, Text, bindparam, select
+from sqlalchemy import Connection, Text, bindparam, func, select
 
 from knuckleid.clock import now
 from knuckleid.storage import rows
@@ -43,6 +43,10 @@ def queue(
     db.execute(_TO_WEBHOOKS, timing | {"gallery_id": gallery_id, "listed_type": f",{event_type},"})
     if to_broker:
         db.execute(_TO_BROKER, timing)
+
+
+def count_pending(db: Connection) -> int:
+    return db.scalars(select(func.count()).where(deliveries.c.next_attempt_at.is_not(None))).one()
 
 
 def due_targets(db: Connection) -> Sequence[int | None]:

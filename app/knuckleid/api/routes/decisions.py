@@ -4,7 +4,7 @@ from fastapi import Header, Query
 
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import ANYONE, GALLERY, SEVERAL, STAFF, SUBJECT, guarded_router, operation
-from knuckleid.api.uploads import read_images
+from knuckleid.clock import Stopwatch
 from knuckleid.errors import IdempotencyKeyReusedError, TooManyAttemptsError
 from knuckleid.schemas import Answer, Inspection, SubjectId, Verdict
 from knuckleid.services import inspection
@@ -30,8 +30,7 @@ async def identify(
     call: Call, idempotency_key: IdempotencyKey = None, explain: Explain = False
 ) -> Answer:
     """Several images, of more frames or more fingers, give one decision."""
-    attempt = Attempt(await read_images(call.request), None, idempotency_key, explain)
-    return await call.in_gallery(decide, call.indexes, attempt)
+    return await _decide(call, None, idempotency_key, explain)
 
 
 @router.post(
@@ -45,8 +44,16 @@ async def verify(
     explain: Explain = False,
 ) -> Answer:
     """A subject who does not exist is a `no_match`."""
-    attempt = Attempt(await read_images(call.request), subject_id, idempotency_key, explain)
-    return await call.in_gallery(decide, call.indexes, attempt)
+    return await _decide(call, subject_id, idempotency_key, explain)
+
+
+async def _decide(call: Call, claimed_id: str | None, retry: str | None, explain: bool) -> Answer:
+    stopwatch = Stopwatch()
+    attempt = Attempt(await call.read_images(), claimed_id, retry, explain)
+    stopwatch.lap("upload")
+    answer = await call.in_gallery(decide, call.indexes, attempt, stopwatch)
+    call.runtime.metrics.count_decision(attempt.operation, answer.decision, stopwatch.laps)
+    return answer
 
 
 @router.post(
@@ -54,7 +61,7 @@ async def verify(
 )
 async def inspect(call: Call) -> Inspection:
     """For live guidance at a camera. Stores nothing."""
-    return await call.in_gallery(inspection.inspect, await read_images(call.request))
+    return await call.in_gallery(inspection.inspect, await call.read_images())
 
 
 @router.post(
@@ -63,4 +70,4 @@ async def inspect(call: Call) -> Inspection:
 )
 async def compare(call: Call) -> Verdict:
     """At the gallery's `verify_rate`. Neither image is stored."""
-    return await call.in_gallery(inspection.compare, await read_images(call.request))
+    return await call.in_gallery(inspection.compare, await call.read_images())

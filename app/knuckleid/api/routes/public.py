@@ -22,7 +22,7 @@ async def check_health() -> Health:
 )
 async def check_readiness(request: Request) -> Health:
     runtime: Runtime = request.state.runtime
-    await runtime.run(runtime.indexes.refresh)
+    await runtime.require_all_ready()
     return Health()
 
 

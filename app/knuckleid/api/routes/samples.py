@@ -3,7 +3,6 @@ from fastapi import Response
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import ADMINS, SEVERAL, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByNumber
-from knuckleid.api.uploads import read_images
 from knuckleid.errors import (
     ConsentRequiredError,
     DamagedDataError,
@@ -25,7 +24,7 @@ _REFUSALS = (DuplicateKnuckleError, UnusableImageError, ConsentRequiredError)
 )
 async def enrol(call: Call, subject_id: SubjectId) -> Enrolment:
     """All are stored or none. Creates the subject if new. A repeated image adds nothing."""
-    images = await read_images(call.request)
+    images = await call.read_images()
     return await call.in_gallery(enrolment.enrol, call.indexes, subject_id, images)
 
 

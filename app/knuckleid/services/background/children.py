@@ -7,10 +7,11 @@ kernel closes it when the parent dies, and the child takes that as its signal to
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from knuckleid.logs import configure_logging
@@ -19,16 +20,24 @@ from knuckleid.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_PATIENCE_SECONDS = 10
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_PATIENCE_SECONDS = 25  # longer than a server waits for its last requests
 
 
 @contextmanager
-def spawn(module: str, settings: Settings, *arguments: object) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a module of this package until the block ends."""
-    words = [sys.executable, "-P", "-m", f"{__package__}.{module}", *map(str, arguments)]
+def spawn(
+    module: str,
+    settings: Settings,
+    *arguments: object,
+    shared: socket.socket | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a module of knuckleid until the block ends."""
+    words = [sys.executable, "-P", "-m", f"knuckleid.{module}", *map(str, arguments)]
+    environment = {**os.environ, **_ONE_THREAD, **(variables or {})}
     reader, writer = os.pipe()
-    child = subprocess.Popen(words, stdin=reader, env=os.environ | ONE_THREAD)
+    inherited = [shared.fileno()] if shared else []
+    child = subprocess.Popen(words, stdin=reader, env=environment, pass_fds=inherited)
     os.close(reader)
     try:
         os.write(writer, settings.model_dump_json().encode() + b"\n")
@@ -47,7 +56,7 @@ def worker_process(settings: Settings) -> Iterator[None]:
     stop = threading.Event()
 
     def run_one() -> None:
-        with spawn("worker", settings) as child:
+        with spawn("services.background.worker", settings) as child:
             while not stop.wait(0.5):
                 if child.poll() is not None:
                     logger.warning("The worker ended with %d. Starting another.", child.returncode)

@@ -30,7 +30,7 @@ def run_next_training(installation: Installation, stop: threading.Event) -> None
         return
     logger.info("Training %d starts.", job.id)
     arguments = job.gallery_id, job.id, job.attempt
-    with children.spawn("trainer", installation.settings, *arguments) as child:
+    with children.spawn("services.background.trainer", installation.settings, *arguments) as child:
         os.setpriority(os.PRIO_PROCESS, child.pid, _niceness(installation))
         renewed_at = time.monotonic()
         while child.poll() is None and not stop.wait(0.1):
