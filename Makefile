@@ -23,6 +23,12 @@ test: install
 
 install: $(INSTALLED)
 
+# The secrets of docker-compose.yml. An existing file is never replaced.
+.env:
+	@umask 077 && password=$$(openssl rand -hex 24) && key=$$(openssl rand -base64 32) \
+	    && printf 'POSTGRES_PASSWORD=%s\nKNUCKLEID_ENCRYPTION_KEY=%s\n' $$password $$key > $@
+	@echo "Made .env. Keep a copy of its encryption key: no data can be read without it."
+
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]"
