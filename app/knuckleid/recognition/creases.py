@@ -129,5 +129,5 @@ def coarse_creases(surface: Field) -> Creases:
     return Creases(np.asarray(half, np.float32), COARSE)
 
 
-def _pool(values: Field) -> Field:
+def _pool(values: NDArray[np.floating]) -> Field:
     return np.asarray(cv2.resize(values, GRID, interpolation=cv2.INTER_AREA), np.float32)

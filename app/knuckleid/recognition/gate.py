@@ -9,7 +9,7 @@ from knuckleid.recognition.quality import Quality
 from knuckleid.recognition.retake import Retake
 
 MIN_BRIGHTNESS = 0.04
-MAX_GLARE = 0.65  # nine crops in ten still match from what is left at this
+MAX_GLARE = 0.75  # up to this, three crops in four still match from what is left
 MIN_CONTRAST, FAINT_CONTRAST, BOLD_CONTRAST = 0.002, 0.025, 0.04  # 0.005 to 0.044
 MAX_GRAIN = 1.45  # 0.6 to 1.1
 MIN_CROP_SHARPNESS, PRINT_SHARPNESS = 0.3, 1.7  # 0.55 to 1.5
