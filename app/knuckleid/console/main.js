@@ -1,0 +1,81 @@
+// Signs in, and shows the page that the address names: #/gallery/page?parameters.
+
+import { Resource } from "./api.js";
+import { signInPage } from "./pages/sign-in.js";
+import { h } from "./parts/dom.js";
+import { empty, failure } from "./parts/notices.js";
+import { pagesFor } from "./routes.js";
+import { shell } from "./shell.js";
+import { Visit } from "./visit.js";
+
+const root = document.getElementById("console");
+let leaving = new AbortController();
+
+async function show() {
+  const signal = leavePage();
+  const key = sessionStorage.getItem("key");
+  if (!key) return showSignIn();
+  const api = new Resource({ key, signal, onRefused: (error) => signOut(error) });
+  try {
+    await showPage(await Visit.begin(api, signal));
+  } catch (error) {
+    if (!signal.aborted) root.replaceChildren(h("main.alone", failure(error, show)));
+  }
+}
+
+async function showPage(visit) {
+  const pages = pagesFor(visit.caller.role);
+  const page = pages.find(({ name }) => name === visit.page) ?? pages[0];
+  const main = h("main", { tabindex: -1, "aria-busy": "true" });
+  visit.page = page.name;
+  document.title = `${page.title} · knuckleid`;
+  root.replaceChildren(shell(visit, pages, page, () => signOut()), main);
+  window.scrollTo(0, 0);
+  main.focus({ preventScroll: true });
+  try {
+    main.append(visit.galleryName ? await page.render(visit) : noGallery());
+  } catch (error) {
+    main.append(failure(error, show));
+  }
+  main.removeAttribute("aria-busy");
+}
+
+function noGallery() {
+  return empty("The galleries of this key have been deleted. Ask an admin for a new key.");
+}
+
+function showSignIn(error) {
+  document.title = "Sign in · knuckleid";
+  const signIn = async (key) => {
+    await new Resource({ key }).at("me").get();
+    sessionStorage.setItem("key", key);
+    await show();
+  };
+  root.replaceChildren(signInPage(signIn, error));
+  root.querySelector("input").focus();
+}
+
+function signOut(error) {
+  leavePage();
+  sessionStorage.clear();
+  document.getElementById("toasts").replaceChildren();
+  history.replaceState(null, "", location.pathname);
+  showSignIn(error);
+}
+
+/** Ends the old page's camera, polling and dialogs. Returns the signal that will end the next's. */
+function leavePage() {
+  leaving.abort();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  leaving = new AbortController();
+  return leaving.signal;
+}
+
+window.addEventListener("hashchange", show);
+// A file that misses its drop zone would replace the console.
+for (const type of ["dragover", "drop"]) {
+  window.addEventListener(type, (event) => {
+    if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+  });
+}
+show();

@@ -1,0 +1,79 @@
+// Why a decision fell as it did: the score, the two crops with their blocks, and the runners-up.
+
+import { h, svg } from "./dom.js";
+import { checkbox } from "./fields.js";
+import { table } from "./lists.js";
+
+const HEADROOM = 1.1;
+
+export function evidence(visit, { score, threshold, explanation, candidates }) {
+  const columns = {
+    "Nearest subjects": (each) => visit.subjectLink(each.subject_id),
+    Sample: (each) => each.sample_id,
+    Score: (each) => each.score.toFixed(1),
+  };
+  return [
+    score != null && gauge(score, threshold),
+    explanation && comparison(explanation),
+    candidates?.length > 0 && table(columns, candidates),
+  ];
+}
+
+function gauge(score, threshold) {
+  const end = Math.max(2 * threshold, HEADROOM * score);
+  const place = (value) => `${(100 * Math.max(0, value)) / end}%`;
+  const tone = score >= threshold ? "reached" : "short";
+  return h(
+    "figure",
+    h("figcaption", "Score ", h("strong", score.toFixed(1)), ` against a threshold of ${threshold.toFixed(1)}`),
+    svg(
+      "svg.gauge",
+      { "aria-hidden": "true" },
+      svg("rect.track", { y: 6, width: "100%", height: 12, rx: 6 }),
+      svg(`rect.${tone}`, { y: 6, width: place(score), height: 12, rx: 6 }),
+      svg("line", { x1: place(threshold), x2: place(threshold), y2: 24 }),
+      svg("text", { x: place(threshold), y: 38 }, "threshold"),
+    ),
+  );
+}
+
+function comparison({ probe, reference, blocks, subject_id, sample_id }) {
+  const twins = blocks.map((block) => [
+    mark(block, block.probe_x, block.probe_y),
+    mark(block, block.reference_x, block.reference_y),
+  ]);
+  twins.forEach(lightTogether);
+  const pair = h(
+    "div.pair",
+    crop(probe, "This picture", twins.map(([own]) => own)),
+    crop(reference, `Sample ${sample_id} of ${subject_id}`, twins.map(([, own]) => own)),
+  );
+  const onchange = ({ target }) => pair.classList.toggle("bare", !target.checked);
+  return [
+    pair,
+    checkbox("Show the blocks that matched: the brighter, the better", "blocks", { checked: true, onchange }),
+  ];
+}
+
+function crop(png, caption, marks) {
+  const picture = h("img", { src: `data:image/png;base64,${png}`, alt: "" });
+  const overlay = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" }, marks);
+  return h("figure", h("div.crop", picture, overlay), h("figcaption.hint", caption));
+}
+
+/** Blocks overlap by half, so only the middle of each is drawn. */
+function mark({ width, height, strength }, x, y) {
+  const SHARE = 0.42;
+  const [across, down] = [SHARE * width, SHARE * height];
+  // Squared, so that the faint agreement of any two knuckles does not look like a match.
+  const opacity = strength ** 2;
+  return svg("rect", { x: x - across / 2, y: y - down / 2, width: across, height: down, opacity });
+}
+
+function lightTogether(twins) {
+  const light = ({ type }) => twins.forEach((each) => each.classList.toggle("lit", type === "pointerenter"));
+  for (const each of twins) {
+    each.addEventListener("pointerenter", light);
+    each.addEventListener("pointerleave", light);
+  }
+}
