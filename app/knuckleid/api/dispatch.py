@@ -11,7 +11,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from knuckleid.api.roster import CLOSED, READY, Roster, new_rosters
 from knuckleid.errors import SetupError, UnavailableError
@@ -105,18 +105,15 @@ class Dispatcher:
                 if not any(seat.give(connection) for seat in seats):
                     _turn_away(connection)
 
-    def close(self) -> None:
-        self._listener.close()
-
 
 @contextmanager
 def dispatching(settings: Settings, host: str, port: int, processes: int) -> Iterator[Dispatcher]:
-    """The processes start at once. At the end they finish the requests that they have."""
+    """At the end, new connections are refused while the processes finish their requests."""
     _allow_descriptors()
     stop = threading.Event()
     with _bound(host, port) as listener, new_rosters(processes) as rosters:
         seats = [_Seat(settings, roster, stop) for roster in rosters]
-        with repeating(stop, {seat.run_one: _RESTART_SECONDS for seat in seats}):
+        with repeating(stop, {seat.run_one: _RESTART_SECONDS for seat in seats}), closing(listener):
             yield Dispatcher(listener, seats)
 
 

@@ -4,7 +4,7 @@ import logging
 import signal
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -43,23 +43,20 @@ def serve(
     from knuckleid.api.dispatch import dispatching
     from knuckleid.logs import configure_logging
     from knuckleid.services.background.children import worker_process
+    from knuckleid.services.installation import open_installation
     from knuckleid.settings import read_settings
 
     configure_logging()
     settings = read_settings()
     processes = workers or min(cpu_count(), _MOST_WORKERS_UNASKED)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with ExitStack() as stack:
-        dispatcher = stack.enter_context(dispatching(settings, host, port, processes))
-        # Loaded only now, so that the server processes load their libraries meanwhile.
-        from knuckleid.services.installation import open_installation
-
-        installation = stack.enter_context(open_installation(settings))
+    with (
+        open_installation(settings) as installation,
+        worker_process(settings) if worker else nullcontext(),
+        dispatching(settings, host, port, processes) as dispatcher,
+    ):
         logger.info("Starting. The first start compiles the matcher, which takes a while.")
         host, port = dispatcher.open()
-        if worker:
-            stack.enter_context(worker_process(settings))
-        stack.callback(dispatcher.close)
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         _greet(installation, address, first_key)
         dispatcher.run()
@@ -69,14 +66,15 @@ def _greet(installation: "Installation", address: str, first_key: bool) -> None:
     from knuckleid.schemas import NewKey, Role
     from knuckleid.services import keys
 
-    typer.echo(f"knuckleid is serving at {address}")
+    lines = [f"knuckleid is serving at {address}"]
     key, has_keys = "$KEY", bool(keys.every(installation, None))
     if first_key and not has_keys:
         key = keys.create(installation, None, NewKey(name="first", role=Role.ADMIN)).key
-        typer.echo(f"Your admin key, shown only this once: {key}")
+        lines.append(f"Your admin key, shown only this once: {key}")
     elif not has_keys:
-        typer.echo("Make a key with: knuckleid keys create --role admin --name NAME")
-    typer.echo(f'Try: curl -H "Authorization: Bearer {key}" {address}/v1/galleries/default')
+        lines.append("Make a key with: knuckleid keys create --role admin --name NAME")
+    lines.append(f'Try: curl -H "Authorization: Bearer {key}" {address}/v1/galleries/default')
+    typer.echo("\n".join(lines))
 
 
 def worker() -> None:
