@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from knuckleid.recognition.template import Template
 
-CAPACITY = 4096  # about 130 MB
+CAPACITY = 2560  # about 80 MB
 
 Load = Callable[[Sequence[int]], Mapping[int, Template]]
 
