@@ -13,7 +13,7 @@ export class Resource {
   #session;
   #path;
 
-  /** `session` has the `key`, and may have a `signal` that ends reads and an `onRefused` for 401. */
+  /** `session` has the `key`, and perhaps a `signal` that ends reads and `onRefused` for 401. */
   constructor(session, path = []) {
     this.#session = session;
     this.#path = path;
@@ -61,12 +61,18 @@ export class Resource {
   async #request(method, { query, body }) {
     const { key, signal, onRefused } = this.#session;
     const isJson = body && !(body instanceof FormData);
-    const response = await reach(["v1", ...this.#path.map(segment)].join("/") + queryString(query), {
-      method,
-      headers: { Authorization: `Bearer ${key}`, ...(isJson && { "Content-Type": "application/json" }) },
-      body: isJson ? JSON.stringify(body) : body,
-      signal: method === "GET" ? signal : null, // a change goes through, even if its page is left
-    });
+    const response = await reach(
+      ["v1", ...this.#path.map(segment)].join("/") + queryString(query),
+      {
+        method,
+        headers: {
+          Authorization: `Bearer ${key}`,
+          ...(isJson && { "Content-Type": "application/json" }),
+        },
+        body: isJson ? JSON.stringify(body) : body,
+        signal: method === "GET" ? signal : null, // a change goes through, even if its page is left
+      },
+    );
     if (response.ok) return response;
     const error = await problemOf(response);
     if (response.status === 401) onRefused?.(error);

@@ -15,6 +15,8 @@ async function show() {
   const signal = leavePage();
   const key = sessionStorage.getItem("key");
   if (!key) return showSignIn();
+  // At once, so that nothing is typed or dropped into a page that is about to go.
+  root.querySelector("main")?.replaceWith(h("main", { "aria-busy": "true" }));
   const api = new Resource({ key, signal, onRefused: (error) => signOut(error) });
   try {
     await showPage(await Visit.begin(api, signal));
@@ -27,11 +29,16 @@ async function showPage(visit) {
   const pages = pagesFor(visit.caller.role);
   const page = pages.find(({ name }) => name === visit.page) ?? pages[0];
   const main = h("main", { tabindex: -1, "aria-busy": "true" });
+  // Arrow keys step through the galleries one change at a time, so the chooser keeps the focus.
+  const focused = document.activeElement.name === "gallery" ? "header select" : "main";
   visit.page = page.name;
   document.title = `${page.title} · knuckleid`;
-  root.replaceChildren(shell(visit, pages, page, () => signOut()), main);
+  root.replaceChildren(
+    shell(visit, pages, page, () => signOut()),
+    main,
+  );
   window.scrollTo(0, 0);
-  main.focus({ preventScroll: true });
+  root.querySelector(focused).focus({ preventScroll: true });
   try {
     main.append(visit.galleryName ? await page.render(visit) : noGallery());
   } catch (error) {

@@ -4,6 +4,5 @@ SwaggerUIBundle({
   url: "openapi.json",
   dom_id: "#reference",
   deepLinking: true,
-  displayOperationId: true,
   validatorUrl: null, // the default is a service on the internet
 });

@@ -20,12 +20,24 @@ const PAGES = [
   { name: "identify", title: "Identify", role: "door", render: identifyPage },
   { name: "subjects", title: "Subjects", role: "enroller", render: subjectsPage },
   { name: "subject", title: "Subject", role: "enroller", render: subjectPage, under: "subjects" },
-  { name: "erasures", title: "Erasures", role: "enroller", render: erasuresPage, under: "subjects" },
+  {
+    name: "erasures",
+    title: "Erasures",
+    role: "enroller",
+    render: erasuresPage,
+    under: "subjects",
+  },
   { name: "events", title: "Events", role: "admin", render: eventsPage },
   { name: "models", title: "Models", role: "enroller", render: modelsPage },
   { name: "keys", title: "Keys", role: "admin", render: keysPage },
   { name: "webhooks", title: "Webhooks", role: "admin", render: webhooksPage },
-  { name: "deliveries", title: "Deliveries", role: "admin", render: deliveriesPage, under: "webhooks" },
+  {
+    name: "deliveries",
+    title: "Deliveries",
+    role: "admin",
+    render: deliveriesPage,
+    under: "webhooks",
+  },
   { name: "galleries", title: "Galleries", role: "admin", render: galleriesPage },
 ];
 

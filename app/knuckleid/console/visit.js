@@ -3,6 +3,8 @@
 import { queryString } from "./api.js";
 import { h } from "./parts/dom.js";
 
+const HIDDEN_MS = 500; // a hidden tab only checks whether it is back
+
 export class Visit {
   static async begin(api, signal) {
     const caller = await api.at("me").get();
@@ -16,7 +18,8 @@ export class Visit {
     const usual = galleryNames.includes("default") ? "default" : galleryNames[0];
     this.isAdmin = caller.role === "admin";
     this.hasAllGalleries = caller.galleries === null;
-    this.galleryName = named && (this.hasAllGalleries || galleryNames.includes(named)) ? named : usual;
+    this.galleryName =
+      named && (this.hasAllGalleries || galleryNames.includes(named)) ? named : usual;
     this.galleryNames = [...new Set([...galleryNames, this.galleryName])].filter(Boolean);
     this.gallery = api.at("galleries", this.galleryName);
     this.page = page;
@@ -46,7 +49,6 @@ export class Visit {
 
   /** Runs `step` until the page is left, or `signal` ends it. `step` returns the ms to wait. */
   async repeat(step, signal = this.signal) {
-    const HIDDEN_MS = 500;
     while (!signal.aborted) {
       const pause = document.hidden ? HIDDEN_MS : await step();
       await new Promise((resolve) => setTimeout(resolve, pause));

@@ -28,5 +28,8 @@ export async function deliveriesPage(visit) {
     list.restart();
   });
   const actions = button("Refresh", () => list.restart());
-  return page({ title: "Deliveries", lead: url, actions }, h("div.card.stack", narrow, list.element));
+  return page(
+    { title: "Deliveries", lead: url, actions },
+    h("div.card.stack", narrow, list.element),
+  );
 }

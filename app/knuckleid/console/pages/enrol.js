@@ -33,12 +33,20 @@ export async function enrolPage(visit) {
       details.reset();
     },
   });
-  const lead = "Move the hand a little between pictures. Only the knuckles are kept, never the photo.";
-  return page({ title: "Enrol", lead }, h("div.columns", source, card({ title: "Subject" }, details, outcome)));
+  const lead =
+    "Move the hand a little between pictures. Only the knuckles are kept, never the photo.";
+  return page(
+    { title: "Enrol", lead },
+    h("div.columns", source, card({ title: "Subject" }, details, outcome)),
+  );
 }
 
 function subjectFields(visit, gallery) {
-  const id = { required: true, value: visit.parameters.id, hint: "What a match reports, such as employee-17." };
+  const id = {
+    required: true,
+    value: visit.parameters.id,
+    hint: "What a match reports, such as employee-17.",
+  };
   return [
     idField("Subject id", "id", id),
     field("Name (optional)", "name", { maxlength: 200 }),
@@ -53,10 +61,13 @@ async function enrol(visit, tray, { id, name, statement }) {
   const subject = visit.gallery.at("subjects", id);
   if (id !== visit.parameters.id && !(await isIntended(subject))) return null;
   if (statement) await subject.at("consent").put({ statement });
-  const enrolment = await subject.at("samples").postImages(pictures.map(({ image }) => image)).catch((error) => {
-    if (error.image !== undefined) tray.refuse(pictures[error.image], error.message);
-    throw error;
-  });
+  const enrolment = await subject
+    .at("samples")
+    .postImages(pictures.map(({ image }) => image))
+    .catch((error) => {
+      if (error.image !== undefined) tray.refuse(pictures[error.image], error.message);
+      throw error;
+    });
   if (name) await subject.patch({ name });
   return enrolment;
 }
@@ -75,7 +86,9 @@ async function isIntended(subject) {
 }
 
 function success(visit, { subject_id, added }) {
-  const what = added ? `Enrolled ${count(added, "sample")} for ` : "These pictures were already enrolled for ";
+  const what = added
+    ? `Enrolled ${count(added, "sample")} for `
+    : "These pictures were already enrolled for ";
   const next = h("a.button", { href: visit.address("identify") }, "Try an identify");
   return notice("good", h("span", what, visit.subjectLink(subject_id), "."), next);
 }

@@ -7,8 +7,16 @@ import { badge, page } from "../parts/layout.js";
 import { pagedTable } from "../parts/lists.js";
 
 const ANY = ["", "Any"];
-const SCOPES = [["", "This gallery"], ["all", "All galleries, and keys"]];
-const TONES = { "decision.match": "good", "decision.retake": "warn", "decision.no_match": "bad", "verify.locked": "bad" };
+const SCOPES = [
+  ["", "This gallery"],
+  ["all", "All galleries, and keys"],
+];
+const TONES = {
+  "decision.match": "good",
+  "decision.retake": "warn",
+  "decision.no_match": "bad",
+  "verify.locked": "bad",
+};
 
 export async function eventsPage(visit) {
   let wanted = visit.parameters;
@@ -16,7 +24,10 @@ export async function eventsPage(visit) {
   const query = () => ({ ...wanted, scope: null });
   const list = pagedTable({
     load: (paging) => log("events").get({ ...query(), ...paging }),
-    nothing: () => (Object.values(wanted).some(Boolean) ? "No event fits these filters." : "Nothing has happened yet."),
+    nothing: () =>
+      Object.values(wanted).some(Boolean)
+        ? "No event fits these filters."
+        : "Nothing has happened yet.",
     columns: {
       Time: (event) => time(event.at),
       Event: (event) => badge(event.type, TONES[event.type]),
@@ -41,7 +52,9 @@ async function filterFields({ api, parameters: given, hasAllGalleries }) {
   return [
     choice("Event", "type", [ANY, ...types], { value: given.type }),
     idField("Subject id", "subject_id", { value: given.subject_id }),
-    choice("Key", "key_id", [ANY, ...keys.items.map(({ id, name }) => [id, name])], { value: given.key_id }),
+    choice("Key", "key_id", [ANY, ...keys.items.map(({ id, name }) => [id, name])], {
+      value: given.key_id,
+    }),
     timeField("From", "since", given.since),
     timeField("Before", "until", given.until),
     hasAllGalleries && choice("Of", "scope", SCOPES, { value: given.scope }),

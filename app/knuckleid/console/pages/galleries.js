@@ -17,18 +17,28 @@ export function galleriesPage(visit) {
     nothing: () => "There is no gallery.",
     columns: {
       Name: ({ name }) => h("a", { href: visit.address("subjects", {}, name) }, name),
-      Holds: ({ subjects, samples }) => `${count(subjects, "subject")}, ${count(samples, "sample")}`,
-      "False accepts": (gallery) => `identify ${oneIn(gallery.identify_rate)}, verify ${oneIn(gallery.verify_rate)}`,
+      Holds: ({ subjects, samples }) =>
+        `${count(subjects, "subject")}, ${count(samples, "sample")}`,
+      "False accepts": (gallery) =>
+        `identify ${oneIn(gallery.identify_rate)}, verify ${oneIn(gallery.verify_rate)}`,
       Consent: (gallery) => (gallery.require_consent ? "required" : "optional"),
-      "Erases the idle": ({ erase_after_idle_days: days }) => (days ? `after ${count(days, "day")}` : "never"),
+      "Erases the idle": ({ erase_after_idle_days: days }) =>
+        days ? `after ${count(days, "day")}` : "never",
       "": (gallery) =>
         row(
           askingButton("Settings", () => settings(galleries, gallery), refresh),
-          mayDelete(gallery) && askingButton("Delete", () => deletion(galleries, gallery), () => visit.go("galleries", {}, "default")),
+          mayDelete(gallery) &&
+            askingButton(
+              "Delete",
+              () => deletion(galleries, gallery),
+              () => visit.go("galleries", {}, "default"),
+            ),
         ),
     },
   });
-  const actions = visit.hasAllGalleries && button("New gallery", () => ask(creation(visit, galleries)), "primary");
+  const actions =
+    visit.hasAllGalleries &&
+    button("New gallery", () => ask(creation(visit, galleries)), "primary");
   const lead = "Each gallery has its own subjects, models, rules and webhooks.";
   return page({ title: "Galleries", lead, actions }, h("div.card", list.element));
 }
@@ -41,7 +51,12 @@ function creation(visit, galleries) {
   const hint = "Letters, digits, - and _, such as workshop.";
   return {
     title: "New gallery",
-    fields: field("Name", "name", { required: true, pattern: "[A-Za-z0-9][\\w\\-]{0,63}", title: hint, hint }),
+    fields: field("Name", "name", {
+      required: true,
+      pattern: "[A-Za-z0-9][\\w\\-]{0,63}",
+      title: hint,
+      hint,
+    }),
     submit: "Create",
     run: async (values) => visit.go("galleries", {}, (await galleries.post(values)).name),
   };
@@ -63,11 +78,17 @@ function settings(galleries, gallery) {
         min: 0,
         hint: "Idle is without an enrolment or a match. Empty means never.",
       }),
-      checkbox("Require a consent record to enrol and to match", "require_consent", { checked: gallery.require_consent }),
+      checkbox("Require a consent record to enrol and to match", "require_consent", {
+        checked: gallery.require_consent,
+      }),
     ],
     submit: "Save",
     run: async (_, changes) => {
-      if (changes.erase_after_idle_days && !(await confirmIdleErasure(changes.erase_after_idle_days))) return;
+      if (
+        changes.erase_after_idle_days &&
+        !(await confirmIdleErasure(changes.erase_after_idle_days))
+      )
+        return;
       await galleries.at(gallery.name).patch(changes);
     },
   };
@@ -86,7 +107,11 @@ function deletion(galleries, { name, subjects }) {
   return {
     title: `Delete ${name}?`,
     text: `This erases ${count(subjects, "subject")}, with the gallery's models and webhooks. It cannot be undone.`,
-    fields: field("Type the gallery's name", "name", { required: true, pattern: name, title: name }),
+    fields: field("Type the gallery's name", "name", {
+      required: true,
+      pattern: name,
+      title: name,
+    }),
     submit: "Delete gallery",
     look: "danger",
     run: () => galleries.at(name).delete({ erase_subjects: subjects > 0 }),

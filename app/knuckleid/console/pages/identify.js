@@ -23,19 +23,32 @@ export function identifyPage(visit) {
 
   async function decide(images) {
     const claimed = claim.querySelector("input").value.trim();
-    const route = claimed ? visit.gallery.at("subjects", claimed, "verify") : visit.gallery.at("identify");
+    const route = claimed
+      ? visit.gallery.at("subjects", claimed, "verify")
+      : visit.gallery.at("identify");
     const request = route.postImages(images, { explain: visit.isAdmin });
     latest = request;
     fill(result, empty("Matching…")); // the last person's match must not pass for this one's
-    const shown = await request.then((answer) => [verdict(visit, answer), evidence(visit, answer)], failure);
+    const shown = await request.then(
+      (answer) => [verdict(visit, answer), evidence(visit, answer)],
+      failure,
+    );
     if (request !== latest) return;
     fill(result, shown).firstChild.scrollIntoView({ block: "nearest" });
   }
 
-  const source = pictureSource(visit, { label: "Identify", shots: 1, onFrame: (frame) => decide([frame]), onFiles: decide });
+  const source = pictureSource(visit, {
+    label: "Identify",
+    shots: 1,
+    onFrame: (frame) => decide([frame]),
+    onFiles: decide,
+  });
   source.append(claim);
   const lead = "A try here is a real decision: it is logged, and sent to webhooks and MQTT.";
-  return page({ title: "Identify", lead }, h("div.columns.weighted", source, card({ title: "Decision" }, result)));
+  return page(
+    { title: "Identify", lead },
+    h("div.columns.weighted", source, card({ title: "Decision" }, result)),
+  );
 }
 
 function verdict(visit, { decision, subject_id, reason, advice }) {

@@ -23,11 +23,13 @@ export function keysPage(visit) {
       Galleries: (key) => key.galleries?.join(", ") ?? "all",
       Status: (key) => statusOf(visit, key),
       Expires: (key) => time(key.expires_at) ?? "never",
-      "": (key) => !key.revoked_at && askingButton("Revoke", () => revocation(visit, keys, key), refresh),
+      "": (key) =>
+        !key.revoked_at && askingButton("Revoke", () => revocation(visit, keys, key), refresh),
     },
   });
   const actions = askingButton("New key", () => creation(visit, keys), refresh, "primary");
-  const lead = "Give each door and each person a key of their own, with the least role that will do.";
+  const lead =
+    "Give each door and each person a key of their own, with the least role that will do.";
   return page({ title: "Keys", lead, actions }, h("div.card", list.element));
 }
 
@@ -42,9 +44,16 @@ function creation(visit, keys) {
   return {
     title: "New key",
     fields: [
-      field("Name", "name", { required: true, maxlength: 200, hint: "The log shows it, such as front-door." }),
+      field("Name", "name", {
+        required: true,
+        maxlength: 200,
+        hint: "The log shows it, such as front-door.",
+      }),
       choice("Role", "role", ROLES),
-      checklist("Galleries", "galleries", visit.galleryNames, { hint, ticked: [visit.galleryName] }),
+      checklist("Galleries", "galleries", visit.galleryNames, {
+        hint,
+        ticked: [visit.galleryName],
+      }),
       timeField("Expires (optional)", "expires_at"),
     ],
     submit: "Create",

@@ -14,19 +14,25 @@ export async function modelsPage(visit) {
   const view = (model) => fill(shown, modelCard(visit, model));
   const refresh = () => {
     list.refresh();
-    return models.at("active").get().then(view, (error) => fill(shown, failure(error, refresh)));
+    return models
+      .at("active")
+      .get()
+      .then(view, (error) => fill(shown, failure(error, refresh)));
   };
   const actions = (model) =>
     row(
       button("View", () => view(model).scrollIntoView()),
-      visit.isAdmin && !model.active && askingButton("Roll back", () => rollback(models, model), refresh),
+      visit.isAdmin &&
+        !model.active &&
+        askingButton("Roll back", () => rollback(models, model), refresh),
     );
   const list = pagedTable({
     limit: 10,
     load: (paging) => models.get(paging),
     nothing: () => "There is no model.",
     columns: {
-      Model: (model) => row(model.id, !model.trained && badge("built-in"), model.active && badge("active", "good")),
+      Model: (model) =>
+        row(model.id, !model.trained && badge("built-in"), model.active && badge("active", "good")),
       Made: (model) => time(model.created_at),
       Features: (model) => `${model.features_selected} of ${model.features_total}`,
       "Rank-1": (model) => percent(model.validation.rank1),
@@ -34,7 +40,12 @@ export async function modelsPage(visit) {
     },
   });
   const lead = "A model finds the nearest samples. New subjects match at once, without a training.";
-  return page({ title: "Models", lead }, trainingsCard(visit, refresh), shown, card({ title: "All models" }, list.element));
+  return page(
+    { title: "Models", lead },
+    trainingsCard(visit, refresh),
+    shown,
+    card({ title: "All models" }, list.element),
+  );
 }
 
 function rollback(models, { id }) {

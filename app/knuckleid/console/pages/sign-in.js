@@ -20,6 +20,6 @@ export function signInPage(signIn, error) {
     error && failure(error),
     form({ fields: key, submit: "Sign in", run: (values) => signIn(values.key) }),
     h("p.hint", "The first ", h("code", "make run"), " printed an admin key. To make another:"),
-    h("pre", "knuckleid keys create --role admin --name my-laptop"),
+    h("pre", "knuckleid keys create --role admin --name me"),
   );
 }

@@ -15,28 +15,46 @@ export async function subjectPage(visit) {
   const cards = h("div.columns");
   const refresh = async () => {
     const subject = await resource.get();
-    fill(cards, detailsCard(resource, subject, refresh), consentCard(resource.at("consent"), subject.consent, refresh));
+    fill(
+      cards,
+      detailsCard(resource, subject, refresh),
+      consentCard(resource.at("consent"), subject.consent, refresh),
+    );
   };
   await refresh();
   const erase = () => resource.delete().then(() => toast(`Erased ${id}.`));
   const actions = [
     visit.isAdmin && h("a.button", { href: visit.address("events", { subject_id: id }) }, "Events"),
-    visit.isAdmin && button("Export", async () => download(await resource.at("export").blob(), `${id}.json`)),
-    askingButton("Erase", () => erasure(id, erase), () => visit.go("erasures"), "danger"),
+    visit.isAdmin &&
+      button("Export", async () => download(await resource.at("export").blob(), `${id}.json`)),
+    askingButton(
+      "Erase",
+      () => erasure(id, erase),
+      () => visit.go("erasures"),
+      "danger",
+    ),
   ];
   const add = h("a.button", { href: visit.address("enrol", { id }) }, "Add samples");
-  const samples = card({ title: "Samples", actions: add }, sampleList(visit, resource.at("samples"), refresh));
+  const samples = card(
+    { title: "Samples", actions: add },
+    sampleList(visit, resource.at("samples"), refresh),
+  );
   return page({ title: id, actions }, cards, samples);
 }
 
 function detailsCard(resource, subject, refresh) {
   const suspend = button(subject.suspended ? "Reinstate" : "Suspend", async () => {
     await resource.patch({ suspended: !subject.suspended });
-    toast(subject.suspended ? "Reinstated." : "Suspended: the subject does not match until reinstated.");
+    toast(
+      subject.suspended ? "Reinstated." : "Suspended: the subject does not match until reinstated.",
+    );
     await refresh();
   });
   return card(
-    { title: "Details", actions: [askingButton("Edit", () => edit(resource, subject), refresh), suspend] },
+    {
+      title: "Details",
+      actions: [askingButton("Edit", () => edit(resource, subject), refresh), suspend],
+    },
     facts({
       Name: subject.name,
       Standing: standing(subject),
@@ -59,7 +77,10 @@ function edit(resource, subject) {
       timeField("Valid from", "valid_from", subject.valid_from),
       timeField("Valid until", "valid_until", subject.valid_until),
       timeField("Erase at", "erase_at", subject.erase_at, "The subject is then erased for good."),
-      textField("Metadata", "metadata", { value: metadataText(subject), hint: 'JSON, such as {"team": "workshop"}.' }),
+      textField("Metadata", "metadata", {
+        value: metadataText(subject),
+        hint: 'JSON, such as {"team": "workshop"}.',
+      }),
     ],
     submit: "Save",
     run: async (_, changes) => {

@@ -5,7 +5,11 @@ import { count, standing, time } from "../parts/format.js";
 import { page } from "../parts/layout.js";
 import { pagedTable } from "../parts/lists.js";
 
-const SHOWN = [["", "All"], ["true", "Suspended"], ["false", "Not suspended"]];
+const SHOWN = [
+  ["", "All"],
+  ["true", "Suspended"],
+  ["false", "Not suspended"],
+];
 
 export async function subjectsPage(visit) {
   let wanted = visit.parameters;
@@ -25,7 +29,11 @@ export async function subjectsPage(visit) {
     },
   });
   const fields = [
-    field("Search ids and names", "search", { type: "search", maxlength: 200, value: wanted.search }),
+    field("Search ids and names", "search", {
+      type: "search",
+      maxlength: 200,
+      value: wanted.search,
+    }),
     choice("Show", "suspended", SHOWN, { value: wanted.suspended }),
   ];
   const search = filters(fields, (values) => {
@@ -35,6 +43,9 @@ export async function subjectsPage(visit) {
   });
   const { subjects, samples } = await visit.gallery.get();
   const lead = `${count(subjects, "subject")}, ${count(samples, "sample")}`;
-  const actions = [h("a.button", { href: visit.address("erasures") }, "Erasures"), enrol("a.button.primary", "Enrol someone")];
+  const actions = [
+    h("a.button", { href: visit.address("erasures") }, "Erasures"),
+    enrol("a.button.primary", "Enrol someone"),
+  ];
   return page({ title: "Subjects", lead, actions }, h("div.card.stack", search, list.element));
 }

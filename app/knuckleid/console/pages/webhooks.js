@@ -14,10 +14,15 @@ export async function webhooksPage(visit) {
     columns: {
       Address: (webhook) => webhook.url,
       Events: (webhook) => webhook.event_types?.join(", ") ?? "all",
-      Status: (webhook) => (webhook.enabled ? badge("enabled", "good") : badge("ended by the receiver", "bad")),
+      Status: (webhook) =>
+        webhook.enabled ? badge("enabled", "good") : badge("ended by the receiver", "bad"),
       "": (webhook) =>
         row(
-          h("a.button", { href: visit.address("deliveries", { webhook: webhook.id }) }, "Deliveries"),
+          h(
+            "a.button",
+            { href: visit.address("deliveries", { webhook: webhook.id }) },
+            "Deliveries",
+          ),
           askingButton("Delete", () => deletion(webhooks, webhook), refresh),
         ),
     },

@@ -5,6 +5,9 @@ import { valuesOf } from "./fields.js";
 import { row } from "./layout.js";
 import { failure, toast } from "./notices.js";
 
+const TYPING_MS = 250;
+const SAVING_MS = 60_000; // the browser may first ask where to save a download
+
 /** `look` is plain, primary, danger or link. */
 export function button(label, run, look = "plain") {
   const onclick = ({ currentTarget }) =>
@@ -19,14 +22,23 @@ export function form({ fields, submit, run, look = "primary", others }) {
   const onsubmit = (event) => {
     event.preventDefault();
     fill(problem);
-    whileBusy(submitter, () => run(valuesOf(event.target)), (error) => fill(problem, failure(error)));
+    whileBusy(
+      submitter,
+      () => run(valuesOf(event.target)),
+      (error) => fill(problem, failure(error)),
+    );
   };
-  return h("form.stack", { onsubmit, autocomplete: "off" }, fields, problem, row(submitter, others));
+  return h(
+    "form.stack",
+    { onsubmit, autocomplete: "off" },
+    fields,
+    problem,
+    row(submitter, others),
+  );
 }
 
 /** Fields that narrow a list as they are changed. */
 export function filters(fields, apply) {
-  const TYPING_MS = 250;
   let timer;
   const soon = (event) => {
     event.preventDefault();
@@ -38,10 +50,9 @@ export function filters(fields, apply) {
 }
 
 export function download(blob, name) {
-  const GRACE_MS = 60_000; // the browser may first ask where to save it
   const href = URL.createObjectURL(blob);
   h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), GRACE_MS);
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }
 
 // Not `disabled`, which would throw the keyboard's focus off the button.

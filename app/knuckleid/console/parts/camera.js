@@ -19,9 +19,11 @@ export const WITHHELD =
 /** The stream stops when `signal` aborts, even if that is while the browser asks for leave. */
 export async function openCamera(deviceId, signal) {
   const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "environment" };
-  const stream = await navigator.mediaDevices.getUserMedia({ video: { ...SIZE, ...which } }).catch((error) => {
-    throw new Error(TROUBLES[error.name] ?? `The camera does not start: ${error.message}`);
-  });
+  const stream = await navigator.mediaDevices
+    .getUserMedia({ video: { ...SIZE, ...which } })
+    .catch((error) => {
+      throw new Error(TROUBLES[error.name] ?? `The camera does not start: ${error.message}`);
+    });
   const stop = () => stream.getTracks().forEach((track) => track.stop());
   if (signal.aborted) stop();
   signal.throwIfAborted();

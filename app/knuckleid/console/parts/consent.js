@@ -14,7 +14,10 @@ export function statementField(options) {
 export function consentCard(resource, consent, after) {
   const record = () => ({
     title: "Record consent",
-    fields: [statementField({ required: true }), timeField("Given", "given_at", null, "Now, if left empty.")],
+    fields: [
+      statementField({ required: true }),
+      timeField("Given", "given_at", null, "Now, if left empty."),
+    ],
     submit: "Record",
     run: (values) => resource.put(values),
   });
@@ -26,7 +29,9 @@ export function consentCard(resource, consent, after) {
     run: () => resource.delete(),
   });
   const stands = consent && !consent.withdrawn_at;
-  const actions = stands ? askingButton("Withdraw", withdraw, after) : askingButton("Record consent", record, after);
+  const actions = stands
+    ? askingButton("Withdraw", withdraw, after)
+    : askingButton("Record consent", record, after);
   if (!consent) return card({ title: "Consent", actions }, h("p.hint", "None is on record."));
   const dates = facts({ Given: time(consent.given_at), Withdrawn: time(consent.withdrawn_at) });
   return card({ title: "Consent", actions }, h("blockquote", consent.statement), dates);

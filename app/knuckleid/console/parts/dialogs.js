@@ -6,7 +6,7 @@ import { changedOnly, valuesOf } from "./fields.js";
 import { row } from "./layout.js";
 
 /**
- * A form in a dialog, which stays open if `run` fails. `run` gets all values, then the changed ones.
+ * A form in a dialog, which stays open if `run` fails. `run` gets all values and the changed.
  * Resolves to whether it ran.
  */
 export function ask({ title, text, fields, run = () => {}, ...options }) {
@@ -42,7 +42,10 @@ export function showSecret(title, secret) {
   const done = button("Done", () => dialog.close(), "primary");
   const warning = h("p", "Store it now. It is shown only this once.");
   // Browsers keep the clipboard, like the camera, from pages that are not on localhost or HTTPS.
-  const dialog = open(title, h("div.stack", warning, shown, row(navigator.clipboard && copy, done)));
+  const dialog = open(
+    title,
+    h("div.stack", warning, shown, row(navigator.clipboard && copy, done)),
+  );
   shown.select();
 }
 

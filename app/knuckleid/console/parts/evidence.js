@@ -1,14 +1,14 @@
 // Why a decision fell as it did: the score, the two crops with their blocks, and the runners-up.
 
 import { h, svg } from "./dom.js";
-import { checkbox } from "./fields.js";
 import { table } from "./lists.js";
 
-const HEADROOM = 1.1;
+const HEADROOM = 1.1; // so that no score fills the gauge
+const DRAWN_SHARE = 0.42; // blocks overlap by half, so only the middle of each is drawn
 
 export function evidence(visit, { score, threshold, explanation, candidates }) {
   const columns = {
-    "Nearest subjects": (each) => visit.subjectLink(each.subject_id),
+    Candidate: (each) => visit.subjectLink(each.subject_id),
     Sample: (each) => each.sample_id,
     Score: (each) => each.score.toFixed(1),
   };
@@ -25,7 +25,12 @@ function gauge(score, threshold) {
   const tone = score >= threshold ? "reached" : "short";
   return h(
     "figure",
-    h("figcaption", "Score ", h("strong", score.toFixed(1)), ` against a threshold of ${threshold.toFixed(1)}`),
+    h(
+      "figcaption",
+      "Score ",
+      h("strong", score.toFixed(1)),
+      ` against a threshold of ${threshold.toFixed(1)}`,
+    ),
     svg(
       "svg.gauge",
       { "aria-hidden": "true" },
@@ -43,35 +48,46 @@ function comparison({ probe, reference, blocks, subject_id, sample_id }) {
     mark(block, block.reference_x, block.reference_y),
   ]);
   twins.forEach(lightTogether);
-  const pair = h(
-    "div.pair",
-    crop(probe, "This picture", twins.map(([own]) => own)),
-    crop(reference, `Sample ${sample_id} of ${subject_id}`, twins.map(([, own]) => own)),
-  );
-  const onchange = ({ target }) => pair.classList.toggle("bare", !target.checked);
   return [
-    pair,
-    checkbox("Show the blocks that matched: the brighter, the better", "blocks", { checked: true, onchange }),
+    h(
+      "div.pair",
+      side(
+        probe,
+        "This picture",
+        twins.map(([own]) => own),
+      ),
+      side(
+        reference,
+        `Sample ${sample_id} of ${subject_id}`,
+        twins.map(([, own]) => own),
+      ),
+    ),
+    h("p.hint", "The brighter a block, the better it matched. Point at one to find its twin."),
   ];
 }
 
-function crop(png, caption, marks) {
-  const picture = h("img", { src: `data:image/png;base64,${png}`, alt: "" });
-  const overlay = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" }, marks);
-  return h("figure", h("div.crop", picture, overlay), h("figcaption.hint", caption));
+/** The crop twice: bare, and under its blocks. */
+function side(png, caption, marks) {
+  const crop = (overlay) =>
+    h("div.crop", h("img", { src: `data:image/png;base64,${png}`, alt: "" }), overlay);
+  const blocks = svg(
+    "svg",
+    { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
+    marks,
+  );
+  return h("figure", h("figcaption.hint", caption), crop(), crop(blocks));
 }
 
-/** Blocks overlap by half, so only the middle of each is drawn. */
 function mark({ width, height, strength }, x, y) {
-  const SHARE = 0.42;
-  const [across, down] = [SHARE * width, SHARE * height];
+  const [across, down] = [DRAWN_SHARE * width, DRAWN_SHARE * height];
   // Squared, so that the faint agreement of any two knuckles does not look like a match.
   const opacity = strength ** 2;
   return svg("rect", { x: x - across / 2, y: y - down / 2, width: across, height: down, opacity });
 }
 
 function lightTogether(twins) {
-  const light = ({ type }) => twins.forEach((each) => each.classList.toggle("lit", type === "pointerenter"));
+  const light = ({ type }) =>
+    twins.forEach((each) => each.classList.toggle("lit", type === "pointerenter"));
   for (const each of twins) {
     each.addEventListener("pointerenter", light);
     each.addEventListener("pointerleave", light);

@@ -22,7 +22,8 @@ export function textField(label, name, { hint, value, ...attributes }) {
 /** An option is a value, or a value and its text. */
 export function choice(label, name, options, { hint, value, ...attributes } = {}) {
   const pairs = options.map((each) => (Array.isArray(each) ? each : [each, each]));
-  const option = ([own, text]) => h("option", { value: own, selected: String(own) === value }, text);
+  const option = ([own, text]) =>
+    h("option", { value: own, selected: String(own) === value }, text);
   return labelled(label, h("select", { name, ...attributes }, pairs.map(option)), hint);
 }
 
@@ -32,7 +33,9 @@ export function checkbox(label, name, attributes) {
 
 /** Its value is the list of those ticked. */
 export function checklist(label, name, values, { hint, ticked = [] }) {
-  const boxes = values.map((value) => checkbox(value, name, { value, checked: ticked.includes(value) }));
+  const boxes = values.map((value) =>
+    checkbox(value, name, { value, checked: ticked.includes(value) }),
+  );
   return h("fieldset", h("legend", label), h("div.checklist", boxes), h("small.hint", hint));
 }
 
@@ -41,9 +44,11 @@ export function valuesOf(form) {
   return Object.fromEntries(controls.map((control) => [control.name, valueOf(control)]));
 }
 
-/** A form that sends only what was changed cannot undo another operator's change, or round a time. */
+/** Sending only these cannot undo another operator's change, or round a time. */
 export function changedOnly(before, after) {
-  return Object.fromEntries(Object.entries(after).filter(([name, value]) => value !== before[name]));
+  return Object.fromEntries(
+    Object.entries(after).filter(([name, value]) => value !== before[name]),
+  );
 }
 
 function valueOf(control) {

@@ -3,7 +3,11 @@
 import { h } from "./dom.js";
 import { badge } from "./layout.js";
 
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const TIME = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "medium",
+  hourCycle: "h23",
+});
 const TONES = {
   succeeded: "good",
   delivered: "good",

@@ -12,7 +12,11 @@ export function page({ title, lead, actions }, ...content) {
 }
 
 export function card({ title, actions }, ...content) {
-  return h("section.card.stack", h("div.heading", h("h2", title), actions && row(actions)), content);
+  return h(
+    "section.card.stack",
+    h("div.heading", h("h2", title), actions && row(actions)),
+    content,
+  );
 }
 
 export function row(...children) {
@@ -22,7 +26,10 @@ export function row(...children) {
 /** Names and their values. Those without a value are left out. */
 export function facts(values) {
   const given = Object.entries(values).filter(([, value]) => value != null);
-  return h("dl.facts", given.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    given.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 /** `tone` is good, warn, bad or plain. */

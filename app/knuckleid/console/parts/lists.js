@@ -40,7 +40,11 @@ export class PagedList {
       const page = await request;
       if (request === this.#latest) await this.#present(cursors, page);
     } catch (error) {
-      if (request === this.#latest) fill(this.#body, failure(error, () => this.#show(cursors)));
+      if (request === this.#latest)
+        fill(
+          this.#body,
+          failure(error, () => this.#show(cursors)),
+        );
     }
   }
 
@@ -66,10 +70,14 @@ export function pagedTable({ columns, ...options }) {
 export function table(columns, items) {
   const entries = Object.entries(columns);
   const heading = ([name]) => (name ? h("th", { scope: "col" }, name) : h("td"));
-  const cells = (item) => entries.map(([name, cell]) => h("td", { "data-label": name }, cell(item)));
+  const cells = (item) =>
+    entries.map(([name, cell]) => h("td", { "data-label": name }, cell(item)));
   return h(
     "table",
     h("thead", h("tr", entries.map(heading))),
-    h("tbody", items.map((item) => h("tr", cells(item)))),
+    h(
+      "tbody",
+      items.map((item) => h("tr", cells(item))),
+    ),
   );
 }

@@ -9,7 +9,8 @@ import { storedImage } from "./pictures.js";
 
 const PICTURES = 6;
 const BUILT_IN = "The built-in model needs no training. It serves until a trained one takes over.";
-const VALIDATED = "Rank-1 is that of the nearest-neighbour search alone, on knuckles that the fit did not see.";
+const VALIDATED =
+  "Rank-1 is that of the nearest-neighbour search alone, on knuckles that the fit did not see.";
 
 export function modelCard(visit, model) {
   const families = familiesOf(model);
@@ -52,7 +53,10 @@ function knuckles(pictures, { name, first, mask }) {
     load: ({ cursor, limit }) => {
       const start = cursor ?? 0;
       const end = start + limit;
-      return { items: [...mask.keys()].slice(start, end), next_cursor: end < mask.length ? end : null };
+      return {
+        items: [...mask.keys()].slice(start, end),
+        next_cursor: end < mask.length ? end : null,
+      };
     },
     render: (indices) => h("ul.tiles", indices.map(tile)),
     nothing: () => "This model has none.",

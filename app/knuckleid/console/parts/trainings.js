@@ -51,7 +51,13 @@ function progressMeter(trainings, onCancelled) {
     look: "danger",
     run: () => trainings.at(job.id, "cancel").post(),
   });
-  const element = h("div.meter", { hidden: true }, stage, bar, askingButton("Cancel", question, onCancelled));
+  const element = h(
+    "div.meter",
+    { hidden: true },
+    stage,
+    bar,
+    askingButton("Cancel", question, onCancelled),
+  );
   const show = (job) => {
     shown = job;
     element.hidden = !job;

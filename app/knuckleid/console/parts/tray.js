@@ -21,7 +21,8 @@ export class Tray {
   /** Images that come without an `inspection` are inspected, one at a time. */
   add(images, inspection) {
     const room = MOST - this.#pictures.size;
-    if (images.length > room) toast(`At most ${MOST} pictures go at once. The rest were left out.`, "bad");
+    if (images.length > room)
+      toast(`At most ${MOST} pictures go at once. The rest were left out.`, "bad");
     for (const image of images.slice(0, room)) {
       const picture = this.#place(image);
       this.#inspected = this.#inspected.then(() => this.#judge(picture, inspection));

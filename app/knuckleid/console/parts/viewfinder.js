@@ -9,7 +9,7 @@ import { row } from "./layout.js";
 import { outlines } from "./pictures.js";
 
 // One frame is inspected at a time, then the server is left alone for at least twice as long as
-// that took: an open console never holds up a door.
+// that took: an open console uses at most a third of one thread.
 const REST_FACTOR = 2;
 const LEAST_REST_MS = 350;
 const BETWEEN_SHOTS_MS = 900; // long enough for the hand to move a little
@@ -29,7 +29,7 @@ export class Viewfinder {
   #shutter = button("", () => this.#want(this.#wanted ? 0 : this.#options.shots), "primary");
   element = h("div.stack", this.#stage, this.#advice, this.#controls);
 
-  /** A press on `label` hands the next `shots` usable frames to `onFrame`, with their inspection. */
+  /** A press on `label` hands the next `shots` usable frames to `onFrame`, with inspections. */
   constructor(visit, options) {
     this.#visit = visit;
     this.#options = options;
@@ -76,7 +76,8 @@ export class Viewfinder {
     signal.throwIfAborted();
     const { deviceId, facingMode, aspectRatio } = track.getSettings();
     const onchange = ({ target }) => this.#start(target.value);
-    const chooser = cameras.length > 1 && choice("Camera", "camera", cameras, { value: deviceId, onchange });
+    const chooser =
+      cameras.length > 1 && choice("Camera", "camera", cameras, { value: deviceId, onchange });
     const hadFocus = this.#controls.contains(document.activeElement);
     sessionStorage.setItem("camera", deviceId);
     track.addEventListener("ended", () => this.#stop("The camera was disconnected."));
@@ -86,7 +87,14 @@ export class Viewfinder {
     this.#stage.hidden = false;
     this.#want(0);
     fill(this.#overlay);
-    fill(this.#controls, row(this.#shutter, button("Stop camera", () => this.#stop())), chooser);
+    fill(
+      this.#controls,
+      row(
+        this.#shutter,
+        button("Stop camera", () => this.#stop()),
+      ),
+      chooser,
+    );
     if (hadFocus) this.#shutter.focus();
   }
 
@@ -111,13 +119,17 @@ export class Viewfinder {
 
   #guide(inspection) {
     fill(this.#overlay, outlines(inspection));
-    if (inspection.usable) this.#advise("good", `${count(inspection.knuckles.length, "knuckle")} in view.`);
+    if (inspection.usable)
+      this.#advise("good", `${count(inspection.knuckles.length, "knuckle")} in view.`);
     else this.#advise("warn", inspection.advice);
   }
 
   #want(shots) {
     this.#wanted = shots;
-    fill(this.#shutter, shots ? `Waiting for ${count(shots, "clear picture")}… Cancel` : this.#options.label);
+    fill(
+      this.#shutter,
+      shots ? `Waiting for ${count(shots, "clear picture")}… Cancel` : this.#options.label,
+    );
   }
 
   #advise(tone, text) {

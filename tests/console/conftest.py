@@ -1,0 +1,36 @@
+"""The fixtures import .browser themselves, so that the other tests run without Playwright."""
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def film(tmp_path_factory):
+    """What the fake camera shows, from when it is next started: JPEG files, one after another."""
+    return tmp_path_factory.mktemp("camera") / "film.mjpeg"
+
+
+@pytest.fixture(scope="module")
+def camera_flags(film):
+    return ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
+
+
+@pytest.fixture(scope="module")
+def browser(camera_flags):
+    from tests.console.browser import chromium
+
+    with chromium(*camera_flags) as browser:
+        yield browser
+
+
+@pytest.fixture
+def signed_out(browser, service):
+    from tests.console.browser import open_console
+
+    with open_console(browser, service.address, permissions=["camera"]) as console:
+        yield console
+
+
+@pytest.fixture
+def console(signed_out, admin):
+    signed_out.sign_in(admin)
+    return signed_out

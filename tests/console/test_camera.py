@@ -1,0 +1,58 @@
+import time
+
+import pytest
+
+from tests.console.browser import LAN_HOST, expect, open_console
+from tests.service import G
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def camera_flags():
+    """Two cameras, which show Chromium's test card."""
+    return ["--use-fake-device-for-media-stream=device-count=2"]
+
+
+def inspections(console):
+    return sum(url.endswith("/inspect") for url in console.requests)
+
+
+def test_an_unusable_view_gets_advice_at_a_modest_rate_and_is_never_taken(console, admin):
+    console.go("Identify")
+    began = time.monotonic()
+    console.press("Start camera", "Identify")
+    expect(console.page.locator(".advice.warn")).to_be_visible()
+    console.page.wait_for_timeout(1500)
+    assert 1 <= inspections(console) <= 1 + 3 * (time.monotonic() - began)
+    assert admin.items(f"{G}/events", operation="identify") == []
+
+    console.go("Subjects")
+    sent = inspections(console)
+    console.page.wait_for_timeout(1000)
+    assert (inspections(console), console.camera_states()) == (sent, ["ended"])
+
+
+def test_another_camera_replaces_the_first_and_signing_out_stops_it(console):
+    console.press("Start camera")
+    console.choose("Camera", "fake_device_1")
+    console.page.wait_for_function("() => tracks.length === 2")
+    assert console.camera_states() == ["ended", "live"]
+    assert console.page.evaluate("tracks[1].label") == "fake_device_1"
+    console.press("Sign out")
+    assert console.camera_states() == ["ended", "ended"]
+
+
+def test_a_refused_camera_is_explained(browser, service, admin):
+    with open_console(browser, service.address, permissions=[]) as console:
+        console.sign_in(admin)
+        console.press("Start camera")
+        console.shows("was not allowed to use the camera")
+
+
+def test_plain_http_on_a_network_is_explained(browser, service, admin):
+    with open_console(browser, service.address.replace("127.0.0.1", LAN_HOST)) as console:
+        console.sign_in(admin)
+        console.shows("not on localhost or HTTPS")
+        expect(console.button("Start camera")).to_have_count(0)
+        expect(console.button("Choose files")).to_be_visible()
