@@ -49,7 +49,7 @@ def with_import(folder: Path, options: list[str], url: str, key: str) -> None:
 
 def measure(way: Callable[[str, str], None]) -> tuple[float, int]:
     """The seconds that it took, and the samples that it stored."""
-    with serving() as server:
+    with serving(log_requests=False) as server:
         url = str(server.client.base_url.copy_with(path="/"))
         key = server.client.headers["Authorization"].removeprefix("Bearer ")
         start = time.perf_counter()

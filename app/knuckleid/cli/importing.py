@@ -20,7 +20,7 @@ def import_folder(
     folder: Annotated[
         Path, typer.Argument(readable=False, help="A folder per subject, or files named SUBJECT_N.")
     ],
-    jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 3,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 2,
     subfolders: Annotated[
         bool, typer.Option("--subfolders", help="Folders within a subject's folder are theirs too.")
     ] = False,

@@ -7,8 +7,8 @@ from knuckleid.recognition.decision import BEYOND_DOUBT, Candidate, Decision, de
 from knuckleid.recognition.fusion import fused, likeliest_subject, tries_of
 from knuckleid.recognition.index import Index, Samples
 from knuckleid.recognition.model import Model, Vectors
-from knuckleid.recognition.probe import Pictures
-from knuckleid.recognition.shortlist import QUICK, WIDE, Round, finalists, shortlist
+from knuckleid.recognition.probe import Pictures, Probe
+from knuckleid.recognition.shortlist import BRIEF, QUICK, WIDE, Round, finalists, shortlist
 from knuckleid.recognition.template import Template
 from knuckleid.recognition.template_cache import CAPACITY, Load, TemplateCache
 
@@ -40,10 +40,15 @@ class Gallery:
             self._templates.get(newest[start : start + PRELOAD_BATCH])
 
     def identify(self, pictures: Pictures, rate: float, exclude: int | None = None) -> Decision:
-        samples = self._index.samples
-        if exclude is not None and exclude in samples.subjects:
-            samples = samples.take(samples.subjects != exclude)
-        return self._search(pictures, samples, rate)
+        return self._search(pictures, self._index.samples.without(exclude), rate)
+
+    def glance(self, probes: Sequence[Probe], rate: float, exclude: int) -> Decision:
+        """A brief search for one picture, which is enough where there are few samples."""
+        samples = self._index.samples.without(exclude)
+        confirmed = list(self._confirm([probes], 0, samples, BRIEF))
+        if confirmed and len(probes) > 1:
+            confirmed += self._fuse([probes], samples.of(likeliest_subject(confirmed)))
+        return decide(confirmed, rate, len(samples.ids) * tries_of([probes]))
 
     def verify(self, pictures: Pictures, subject: int, rate: float) -> Decision:
         samples = self._index.samples

@@ -35,6 +35,10 @@ class Samples(NamedTuple):
     def of(self, subject: int) -> Self:
         return self.take(self.subjects == subject)
 
+    def without(self, subject: int | None) -> Self:
+        is_present = subject is not None and subject in self.subjects
+        return self.take(self.subjects != subject) if is_present else self
+
 
 class Index:
     def __init__(self, dimensions: int) -> None:

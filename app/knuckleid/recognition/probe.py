@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from knuckleid.recognition.creases import coarse_creases, fine_creases, moved, surface_of
 from knuckleid.recognition.images import Crop
+from knuckleid.recognition.model import Model
 from knuckleid.recognition.tiles import Words
 
 # In degrees. Elastic matching absorbs what is left, up to about six either way.
@@ -20,9 +21,16 @@ class Probe:
         maps = [creases.to_map() for creases in self._creases]
         self.coarse = [_way_up(words, pose) for pose, words in enumerate(2 * maps)]
         self._fine: dict[int, Words] = {}
+        self._queries: dict[tuple[Model, int], Words] = {}
 
     def grid(self, pose: int) -> Words:
         return _way_up(self._creases[pose % len(TURNS)].to_grid(), pose)
+
+    def queries(self, model: Model, pose: int) -> Words:
+        """Kept, since a probe is searched for more than once."""
+        if (model, pose) not in self._queries:
+            self._queries[model, pose] = model.queries(self.grid(pose))
+        return self._queries[model, pose]
 
     def fine(self, pose: int) -> Words:
         """Made when first needed: most matches need only one."""

@@ -24,6 +24,8 @@ class Round(NamedTuple):
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
 QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1)
 WIDE = Round(poses=len(POSES), shortlist=96, samples=2, subjects=2)
+# Enough for the few samples that arrived while a search of all the others ran.
+BRIEF = Round(poses=len(POSES), shortlist=12, samples=1, subjects=1)
 
 
 class Entry(NamedTuple):
@@ -39,7 +41,7 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
     """
     if not (count := min(round_.shortlist, len(samples.ids))):
         return []
-    queries = [model.queries(probe.grid(pose)) for pose in range(round_.poses)]
+    queries = [probe.queries(model, pose) for pose in range(round_.poses)]
     nearness = np.stack([similarities(each, samples.vectors) for each in queries])
     rows = np.argpartition(nearness.max(axis=0), -count)[-count:]
     ranked_poses = np.argsort(-nearness[:, rows], axis=0)[: round_.shortlist // count]

@@ -13,7 +13,7 @@ from knuckleid.errors import (
     UnusableImageError,
 )
 from knuckleid.recognition.decision import DUPLICATE_RATE
-from knuckleid.recognition.gallery import compare
+from knuckleid.recognition.gallery import Gallery
 from knuckleid.recognition.images import encode_crop
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.template import Template
@@ -24,7 +24,6 @@ from knuckleid.services.access import Access
 from knuckleid.services.indexes import Index, Indexes
 from knuckleid.services.matching import reaches_threshold
 from knuckleid.services.pictures import Picture, quality_of, read_pictures
-from knuckleid.services.sample_data import read_templates
 from knuckleid.storage import galleries, samples, subjects, vectors
 from knuckleid.storage.rows import Record
 
@@ -55,7 +54,8 @@ def enrol(access: Access, indexes: Indexes, subject_id: str, images: Sequence[by
             if gallery.model_id != index.model_id:
                 continue  # a new model took over meanwhile, and needs other vectors
             subject = _consenting_subject(db, access, gallery, subject_id)
-            _refuse_knuckles_of_newcomers(db, access, subject, pictures, searched_up_to)
+            newcomers = indexes.newcomers(db, index, searched_up_to)
+            _refuse_knuckles_of_newcomers(db, newcomers, subject, pictures)
             return _store(db, access, gallery, subject, pictures, drafts)
 
 
@@ -93,18 +93,13 @@ def _refuse_knuckles_of_others(
 
 
 def _refuse_knuckles_of_newcomers(
-    db: Connection, access: Access, subject: Record, pictures: Sequence[Picture], after: int
+    db: Connection, newcomers: Gallery, subject: Record, pictures: Sequence[Picture]
 ) -> None:
-    """Check the samples that were enrolled after the index was searched."""
-    newcomers = samples.subject_keys(db, access.gallery_id, after)
-    rivals = [sample_id for sample_id, key in newcomers.items() if key != subject.id]
-    if not rivals:
-        return
-    templates = read_templates(db, access.installation.cipher, rivals)
+    """Those enrolled since the index was searched. Every other writer waits for this."""
     for picture in pictures:
-        decision = compare([picture.probes], list(templates.values()), DUPLICATE_RATE)
+        decision = newcomers.glance(picture.probes, DUPLICATE_RATE, exclude=subject.id)
         if reaches_threshold(decision):
-            sample_id = list(templates)[decision.candidates[0].sample_id]
+            sample_id = decision.candidates[0].sample_id
             _refuse_if_another_owns(db, sample_id, subject.external_id, picture)
 
 

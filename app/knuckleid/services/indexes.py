@@ -5,7 +5,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
@@ -46,6 +47,12 @@ class Indexes:
             return index
         with self._locks[gallery.id]:
             return self._if_current(gallery) or self._update(gallery.id)
+
+    def newcomers(self, db: Connection, index: Index, after: int) -> Gallery:
+        """An index of just the samples whose id is above `after`, as that transaction sees them."""
+        search = Gallery(index.model, partial(read_templates, db, self._installation.cipher))
+        self._add_new_samples(db, replace(index, search=search, newest_sample=after))
+        return search
 
     def refresh(self) -> list[int]:
         """Catch up unasked: erased people leave memory, and the next request finds all loaded.

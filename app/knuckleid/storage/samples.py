@@ -79,11 +79,10 @@ def owners(db: Connection, sample_ids: Collection[int]) -> dict[int, Record]:
     return {row.id: row for row in db.execute(_OWNERS, {"ids": list(sample_ids)})}
 
 
-def subject_keys(db: Connection, gallery_id: int, after: int = 0) -> dict[int, int]:
-    """The subject of each sample whose id is above `after`."""
+def subject_keys(db: Connection, gallery_id: int) -> dict[int, int]:
+    """The subject of each sample."""
     query = select(samples.c.id, samples.c.subject_key).order_by(samples.c.id)
-    found = db.execute(query.where(samples.c.gallery_id == gallery_id, samples.c.id > after))
-    return dict(found.all())
+    return dict(db.execute(query.where(samples.c.gallery_id == gallery_id)).all())
 
 
 def count(db: Connection, gallery_id: int) -> int:
