@@ -351,7 +351,7 @@ class Training(Output):
     status: TrainingStatus
     cause: Literal["request", "changes", "erasure", "repair"]
     stage: str | None = Field(examples=[None])
-    progress: float = Field(description="Of the stage, from 0 to 1.", examples=[0])
+    progress: float = Field(description="Of the whole job, from 0 to 1.", examples=[0])
     message: str | None = Field(description="How it ended, for people.", examples=[None])
     model_id: Id | None = Field(examples=[None])
     activated: bool

@@ -74,6 +74,7 @@ def _greet(installation: "Installation", address: str, first_key: bool) -> None:
     elif not has_keys:
         lines.append("Make a key with: knuckleid keys create --role admin --name NAME")
     lines.append(f'Try: curl -H "Authorization: Bearer {key}" {address}/v1/galleries/default')
+    lines.append(f"Or open {address}/console")
     typer.echo("\n".join(lines))
 
 

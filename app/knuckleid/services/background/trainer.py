@@ -27,6 +27,7 @@ logger = logging.getLogger("knuckleid.trainer")
 
 _READ_BATCH = 256
 _REPORT_SECONDS = 0.5
+_FIT_SHARE = 0.8  # of the progress; the rest is for giving each sample its new vector
 
 
 class Trainer:
@@ -45,7 +46,7 @@ class Trainer:
         crops = self._read_crops(choose_samples(subject_of))
         subjects = [subject_of[sample_id] for sample_id in crops]
         try:
-            training = train(list(crops.values()), subjects, active, self._report)
+            training = train(list(crops.values()), subjects, active, self._report_fit)
         except TooFewSamplesError as error:
             self._give_up(str(error))
             return
@@ -68,7 +69,7 @@ class Trainer:
     def _read_crops(self, sample_ids: list[int]) -> dict[int, Crop]:
         crops: dict[int, Crop] = {}
         for start in range(0, len(sample_ids), _READ_BATCH):
-            self._report("reading", start / len(sample_ids))
+            self._report("reading", 0)
             with self._database.read() as db:
                 crops |= read_crops(db, self._cipher, sample_ids[start : start + _READ_BATCH])
         return crops
@@ -99,7 +100,7 @@ class Trainer:
         def on_batch(length: int) -> None:
             nonlocal done
             done += length
-            self._report("indexing", min(1, done / max(size, 1)))
+            self._report("indexing", _FIT_SHARE + (1 - _FIT_SHARE) * min(1, done / max(size, 1)))
 
         with activation.prepared(self._actor, model_id, model, on_batch) as (db, gallery):
             activation.switch(db, self._actor, gallery, model_id)
@@ -126,6 +127,9 @@ class Trainer:
                 return
         message = f"{cause} The built-in model is active."
         self._activate(activation.builtin_model_id(self._actor), Model.builtin(), size, message)
+
+    def _report_fit(self, stage: str, fraction: float) -> None:
+        self._report(stage, _FIT_SHARE * fraction)
 
     def _report(self, stage: str, fraction: float) -> None:
         if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
