@@ -1,4 +1,4 @@
-ARG BASE=docker.io/library/python:3.11-slim-bookworm
+ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
 WORKDIR /src
@@ -8,14 +8,13 @@ RUN python -m venv /opt/knuckleid \
 
 FROM ${BASE}
 COPY --from=build /opt/knuckleid /opt/knuckleid
-RUN useradd --uid 10001 --no-create-home --home-dir /data knuckleid \
-    && install -d -o knuckleid -m 700 /data /var/cache/knuckleid
-# Numba keeps the compiled kernels in the first of these two caches that it may write to.
+RUN install -d -o 10001 -g 10001 -m 700 /data /var/cache/knuckleid
+# Numba keeps the compiled kernels in its cache folder or, if that is read-only, under HOME.
 ENV PATH=/opt/knuckleid/bin:$PATH \
     KNUCKLEID_DATA_DIR=/data \
     NUMBA_CACHE_DIR=/var/cache/knuckleid \
-    XDG_CACHE_HOME=/data/cache
-USER 10001
+    HOME=/data
+USER 10001:10001
 WORKDIR /data
 # Compiles them for the builder's processor. On another, the first start compiles them again.
 RUN knuckleid demo

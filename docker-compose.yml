@@ -23,7 +23,7 @@ x-knuckleid: &knuckleid
 
 services:
   database:
-    image: docker.io/library/postgres:17
+    image: postgres:17
     environment:
       POSTGRES_USER: knuckleid
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run make .env}
@@ -50,7 +50,7 @@ services:
       disable: true # the image's check calls the API
 
   proxy:
-    image: docker.io/library/caddy:2
+    image: caddy:2
     environment:
       SITE: ${SITE:-:8000}
     ports: ["${PUBLISH:-127.0.0.1:8000:8000}"]

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from knuckleid.settings import PREFIX, Settings
+from tests.processes import serving
 from tests.service import start_service
 
 
@@ -70,6 +71,15 @@ def start(settings):
     with ExitStack() as stack:
         yield lambda **changes: stack.enter_context(
             start_service(Settings(**settings.model_dump() | changes))
+        )
+
+
+@pytest.fixture
+def serve(settings, tmp_path):
+    """Like `start`, but a real `knuckleid serve`. It returns at once; its `admin` waits."""
+    with ExitStack() as stack:
+        yield lambda *words, **changes: stack.enter_context(
+            serving(Settings(**settings.model_dump() | changes), tmp_path, *words)
         )
 
 

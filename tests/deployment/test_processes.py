@@ -1,0 +1,120 @@
+import re
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.processes import is_alive
+from tests.service import COMMAND, Caller, G, environment, eventually, image
+
+pytestmark = pytest.mark.slow
+
+TWO = ("--workers", "2")
+
+
+def process_that_answers(replica, caller):
+    request_id = caller.identify(1).raise_for_status().headers["x-request-id"]
+
+    def logged():
+        return [entry for entry in replica.log() if entry.get("request_id") == request_id]
+
+    return eventually(logged)[0]["process"]
+
+
+def test_two_connections_get_a_process_each_and_the_metrics_add_up(serve):
+    replica = serve(*TWO, "--no-worker")
+    first = replica.admin
+    first.enrol_all([1])
+    for _ in range(5):
+        with Caller(replica.address, first.key) as second:
+            assert process_that_answers(replica, first) != process_that_answers(replica, second)
+    assert 'decision="match",operation="identify"} 10.0' in first.get("/metrics").text
+
+
+def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_not_ready(serve):
+    replica = serve(*TWO)
+    admin = replica.admin
+    admin.enrol_all([1])
+    survivor = process_that_answers(replica, admin)
+    (victim,) = [each for each in replica.children("api.process") if each.pid != survivor]
+    (worker,) = replica.children("background.worker")
+    victim.kill()
+    worker.kill()
+
+    def replacements():
+        return [each for each in replica.children("api.process") if each.pid != survivor]
+
+    (replacement,) = eventually(lambda: not is_alive(victim) and replacements())
+    replacement.suspend()
+    assert admin.get("/readyz").status_code == 503
+    with Caller(replica.address, admin.key) as newcomer:
+        assert process_that_answers(replica, newcomer) == survivor
+    replacement.resume()
+    eventually(lambda: admin.get("/readyz").is_success, seconds=60)
+    assert replica.children("background.worker")
+    eventually(lambda: _new_connection_gets(replica, replacement.pid))
+
+    shared_folder = Path(replacement.cmdline()[-1])
+    replica.kill()
+    assert not shared_folder.exists()
+
+
+def _new_connection_gets(replica, pid):
+    with Caller(replica.address, replica.admin.key) as caller:
+        return process_that_answers(replica, caller) == pid
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stop_takes_no_new_connection_and_finishes_the_request_under_way(serve, stop):
+    replica = serve(*TWO)
+    admin, children = replica.admin, replica.children()
+    request = admin.build_request("POST", "/", files={"image": image(1, 0)})
+    body = request.read()
+
+    def is_refused():
+        address = httpx.URL(replica.address)
+        with socket.socket() as probe:
+            return probe.connect_ex((address.host, address.port))
+
+    def interrupted_body():
+        yield body[:100]
+        with Caller(replica.address, admin.key) as other:
+            eventually(lambda: "under_way 2.0" in other.get("/metrics").text)
+        replica.process.send_signal(stop)
+        eventually(is_refused)
+        yield body[100:]
+
+    path = f"{G}/subjects/employee-1/samples"
+    assert admin.post(path, content=interrupted_body(), headers=request.headers).status_code == 201
+    assert replica.process.wait(30) == (0 if stop == signal.SIGTERM else 130)
+    assert not any(map(is_alive, children))
+    assert {entry["level"] for entry in replica.log()} == {"INFO"}
+
+
+def test_the_first_key_is_shown_once(serve):
+    def greeting(replica):
+        assert replica.address
+        replica.process.terminate()
+        return replica.process.stdout.read()
+
+    words = ("--first-key", "--workers", "1", "--no-worker")
+    key = re.search(r"kid_\S+", greeting(serve(*words)))[0]
+    second = serve(*words)
+    assert second.using(key).read("/v1/me")["role"] == "admin"
+    assert "kid_" not in greeting(second)
+
+
+def test_a_start_that_fails_says_why_in_one_line(settings, service):
+    port = str(httpx.URL(service.address).port)
+    wrong_key = {"KNUCKLEID_ENCRYPTION_KEY": "A" * 43 + "="}
+    for words, variables, cause in (
+        (["--port", port], {}, "already in use"),
+        (["--port", "0"], wrong_key, "is not the one"),
+    ):
+        options = {"env": environment(settings) | variables, "capture_output": True, "text": True}
+        ended = subprocess.run([COMMAND, "serve", *words], timeout=60, **options)
+        assert ended.returncode == 1 and cause in ended.stderr
+        assert len(ended.stderr.splitlines()) == 1
