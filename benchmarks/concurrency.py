@@ -3,19 +3,21 @@
     python benchmarks/concurrency.py ../shared/data/polyu
 
 Each client is a process with one lasting connection, as a door is. One and two clients are timed
-in turns, so that they share the machine's ups and downs.
+in turns, so that they share the machine's ups and downs. Last, a training has to finish while
+two clients keep the service busy.
 """
 
 import json
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
 import httpx
-from harness import images_by_subject, serving
+from harness import Server, images_by_subject, serving
 
 ROUNDS, SECONDS = 7, 1.5
 ENROLLED = 6
@@ -32,14 +34,20 @@ def identify_for_a_while(url: str, headers: dict[str, str], probes: list[bytes])
     return times
 
 
+def seconds_to_train(server: Server, meanwhile: Callable[[], object]) -> float:
+    started = time.monotonic()
+    for _ in server.training():
+        meanwhile()
+    return time.monotonic() - started
+
+
 def main(folder: Path) -> None:
     subjects = images_by_subject(folder)
     probes = [images[-1] for images in subjects.values()]
     with serving() as server, ProcessPoolExecutor(2) as pool:
         for subject, images in subjects.items():
             server.enrol(subject, images[:ENROLLED])
-        for _ in server.training():
-            time.sleep(0.2)
+        training_alone = seconds_to_train(server, lambda: time.sleep(0.2))
         target = str(server.client.base_url), dict(server.client.headers)
 
         def run(clients: int) -> list[float]:
@@ -54,6 +62,8 @@ def main(folder: Path) -> None:
             "one_client_a_second": statistics.median(len(one) for one, _ in rounds) / SECONDS,
             "two_clients_ratio": statistics.median(len(two) / len(one) for one, two in rounds),
             "megabytes": server.megabytes(),
+            "training_alone_s": training_alone,
+            "training_under_two_clients_s": seconds_to_train(server, lambda: run(2)),
         }
     print(json.dumps({name: round(figure, 2) for name, figure in figures.items()}))
 

@@ -6,10 +6,10 @@ or before an error is reported. So a revocation holds at once, at the cost of no
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec
 
-from fastapi import Depends, Request
+from fastapi import Request
+from starlette.types import Receive
 
 from knuckleid.api import uploads
 from knuckleid.api.lanes import Lane, Result
@@ -24,27 +24,24 @@ from knuckleid.services.pictures import is_large
 Rest = ParamSpec("Rest")
 
 
-@dataclass
-class KeyedCall:
-    runtime: Runtime
-    digest: bytes
-    request: Request
-    lane: Lane
+class Call(Request):
+    """A kind of Request, so that FastAPI hands it to a route with no dependency to solve."""
 
-    @classmethod
-    def of(cls, request: Request) -> "KeyedCall":
+    def __init__(self, request: Request, receive: Receive | None = None) -> None:
+        super().__init__(request.scope, receive or request.receive)
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not key.strip():
             raise UnauthenticatedError("Send an API key, as `Authorization: Bearer KEY`.")
-        runtime: Runtime = request.state.runtime
-        return cls(runtime, key_digest(key.strip()), request, runtime.lane)
+        self.digest = key_digest(key.strip())
+        self.runtime: Runtime = request.state.runtime
+        self.lane: Lane = self.runtime.lane
 
     @property
     def indexes(self) -> Indexes:
         return self.runtime.indexes
 
     async def read_images(self) -> list[bytes]:
-        images = await uploads.read_images(self.request)
+        images = await uploads.read_images(self)
         if any(map(is_large, images)):
             self.lane = self.runtime.lane_for_large_images
         return images
@@ -65,7 +62,7 @@ class KeyedCall:
         **kwargs: Rest.kwargs,
     ) -> Result:
         """Run a service on the gallery that the path names."""
-        installation, gallery = self.runtime.installation, self.request.path_params["gallery"]
+        installation, gallery = self.runtime.installation, self.path_params["gallery"]
         return await self.lane.run(
             lambda: service(admit(installation, self.digest, gallery), *args, **kwargs)
         )
@@ -80,11 +77,3 @@ class KeyedCall:
         return await self.lane.run(
             lambda: service(installation, authenticate(installation, self.digest), *args, **kwargs)
         )
-
-
-async def _call(request: Request) -> KeyedCall:
-    call: KeyedCall = request.state.call
-    return call
-
-
-Call = Annotated[KeyedCall, Depends(_call)]

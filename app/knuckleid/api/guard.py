@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from knuckleid import errors
 from knuckleid.api import problems
 from knuckleid.api.bodies import Bodies
-from knuckleid.api.calls import KeyedCall
+from knuckleid.api.calls import Call
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import MAX_IMAGES, GalleryName, Role
 from knuckleid.services.access import require_gallery
@@ -50,22 +50,21 @@ class GuardedRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             bodies: Bodies = request.state.runtime.bodies
             with bodies.limited(request.receive, is_json=bool(self.body_field)) as receive:
-                request = Request(request.scope, receive)
-                request.state.call = call = KeyedCall.of(request)
+                call = Call(request, receive)
                 await _admit(call, roles)
-                response = await handler(request)
+                response = await handler(call)
             response.raw_headers.append((b"cache-control", b"no-store"))
             return response
 
         return guarded
 
 
-async def _admit(call: KeyedCall, roles: Sequence[Role]) -> None:
+async def _admit(call: Call, roles: Sequence[Role]) -> None:
     call.lane.require_room()  # shedding is cheapest before the body is parsed
     caller = await call.presumed_caller()
     if caller.role not in roles:
         raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
-    if gallery := call.request.path_params.get("gallery"):
+    if gallery := call.path_params.get("gallery"):
         require_gallery(caller, gallery)
         _require_gallery_name(gallery)
 

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from knuckleid import errors
-from knuckleid.api.calls import KeyedCall
+from knuckleid.api.calls import Call
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import Problem
 
@@ -80,7 +80,7 @@ async def _key_error(request: Request, raised: Exception) -> KnuckleidError | No
     if not f"{path}/".startswith("/v1/") or isinstance(raised, errors.UnavailableError):
         return None
     try:
-        await KeyedCall.of(request).caller()
+        await Call(request).caller()
     except KnuckleidError as error:
         return error
     return None

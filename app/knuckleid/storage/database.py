@@ -1,8 +1,9 @@
 """Connections and transactions, and all that differs between SQLite and PostgreSQL."""
 
-import threading
+import fcntl
+import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from types import MappingProxyType
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
@@ -42,10 +43,6 @@ class Database:
             # After a restart of the server, background reads soon renew the other pool.
             self._durable = _engine(self.url, pool_pre_ping=True)
             self._quick = _engine(self.url, "SET synchronous_commit = off")
-        # SQLite's writers poll for its lock with sleeps; a process's threads queue here instead.
-        self._turn: AbstractContextManager[object] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
 
     def read(self) -> AbstractContextManager[Connection]:
         """No transaction: each statement sees what is committed when it runs."""
@@ -63,7 +60,7 @@ class Database:
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
         """One transaction. If not `durable`, it survives a kill but maybe not a power cut."""
-        with _connect(self._durable if durable else self._quick) as db, self._turn:
+        with _connect(self._durable if durable else self._quick) as db, self._turn():
             db.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:
                 yield db
@@ -84,7 +81,7 @@ class Database:
             return True
         self.checkpoint()
         # Writers wait for as long as this does.
-        with self._turn, self._private("PRAGMA busy_timeout = 100") as db:
+        with self._turn(), self._private("PRAGMA busy_timeout = 100") as db:
             return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
     def rewrite(self, table: Table) -> None:
@@ -95,7 +92,7 @@ class Database:
         """
         if not self.is_sqlite:
             return
-        with self._turn, self._private("PRAGMA foreign_keys = OFF") as db:
+        with self._turn(), self._private("PRAGMA foreign_keys = OFF") as db:
             db.exec_driver_sql("BEGIN IMMEDIATE")
             db.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
             db.exec_driver_sql(f"DELETE FROM {table.name}")
@@ -126,6 +123,19 @@ class Database:
     def close(self) -> None:
         self._durable.dispose()
         self._quick.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite's writers poll for its lock with ever longer sleeps. This lock wakes the next."""
+        if not self.is_sqlite:
+            yield
+            return
+        descriptor = os.open(f"{self.url.database}-turn", os.O_RDONLY | os.O_CREAT, 0o644)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
     @contextmanager
     def _private(self, pragma: str) -> Iterator[Connection]:

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from knuckleid import errors
-from knuckleid.api.calls import KeyedCall
+from knuckleid.api.calls import Call
 from knuckleid.api.guard import document_errors, function_name
 from knuckleid.api.runtime import Runtime
 from knuckleid.schemas import Role
@@ -27,7 +27,7 @@ _TEXT = {"content": {"text/plain": {"schema": {"type": "string"}}}}
 )
 async def read_metrics(request: Request) -> Response:
     """Takes KNUCKLEID_METRICS_TOKEN in place of a key, so that a scraper needs no admin's."""
-    call = KeyedCall.of(request)
+    call = Call(request)
     token = call.runtime.installation.settings.metrics_token
     if not (token and hmac.compare_digest(call.digest, key_digest(token))):
         caller = await call.caller()

@@ -32,9 +32,7 @@ async def export_subject(call: Call, subject_id: SubjectId) -> SubjectExport:
 async def erase_subject(call: Call, subject_id: SubjectId, response: Response) -> None:
     """No process matches the subject after this. `Location` names the erasure, to follow it."""
     erasure_id = await call.in_gallery(erasure.erase, subject_id)
-    response.headers["Location"] = _ERASURE.format(
-        erasure_id=erasure_id, **call.request.path_params
-    )
+    response.headers["Location"] = _ERASURE.format(erasure_id=erasure_id, **call.path_params)
 
 
 @router.get(GALLERY + "/erasures", **operation("List the erasures, newest first", STAFF))

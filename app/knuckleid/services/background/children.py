@@ -21,6 +21,8 @@ from knuckleid.settings import Settings
 logger = logging.getLogger(__name__)
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# With glibc's heap for each thread, what one thread has freed is of no use to the others.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 _PATIENCE_SECONDS = 25  # longer than a server waits for its last requests
 
 
@@ -34,7 +36,7 @@ def spawn(
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Run a module of knuckleid until the block ends."""
     words = [sys.executable, "-P", "-m", f"knuckleid.{module}", *map(str, arguments)]
-    environment = {**os.environ, **_ONE_THREAD, **(variables or {})}
+    environment = {**_ONE_HEAP, **os.environ, **_ONE_THREAD, **(variables or {})}
     reader, writer = os.pipe()
     inherited = [shared.fileno()] if shared else []
     child = subprocess.Popen(words, stdin=reader, env=environment, pass_fds=inherited)
