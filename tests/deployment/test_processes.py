@@ -1,13 +1,14 @@
 import re
-import signal
 import socket
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.processes import is_alive
+from knuckleid.api.dispatch import MAX_CONNECTIONS
+from tests.processes import API_ONLY, is_alive
 from tests.service import COMMAND, Caller, G, environment, eventually, image
 
 pytestmark = pytest.mark.slow
@@ -32,6 +33,21 @@ def test_two_connections_get_a_process_each_and_the_metrics_add_up(serve):
         with Caller(replica.address, first.key) as second:
             assert process_that_answers(replica, first) != process_that_answers(replica, second)
     assert 'decision="match",operation="identify"} 10.0' in first.get("/metrics").text
+
+
+def test_connections_that_end_all_at_once_make_room_for_as_many(serve):
+    replica = serve(*API_ONLY)
+    address = httpx.URL(replica.address)
+
+    def status(link):
+        link.sendall(b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n")
+        return link.recv(4096).split()[1]
+
+    for _ in range(MAX_CONNECTIONS // 500 + 2):
+        with ExitStack() as stack:
+            for _ in range(500):
+                link = stack.enter_context(socket.create_connection((address.host, address.port)))
+                assert status(link) == b"200"
 
 
 def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_not_ready(serve):
@@ -67,8 +83,7 @@ def _new_connection_gets(replica, pid):
         return process_that_answers(replica, caller) == pid
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_a_stop_takes_no_new_connection_and_finishes_the_request_under_way(serve, stop):
+def test_a_stop_takes_no_new_connection_and_finishes_the_request_under_way(serve):
     replica = serve(*TWO)
     admin, children = replica.admin, replica.children()
     request = admin.build_request("POST", "/", files={"image": image(1, 0)})
@@ -83,13 +98,13 @@ def test_a_stop_takes_no_new_connection_and_finishes_the_request_under_way(serve
         yield body[:100]
         with Caller(replica.address, admin.key) as other:
             eventually(lambda: "under_way 2.0" in other.get("/metrics").text)
-        replica.process.send_signal(stop)
+        replica.process.terminate()
         eventually(is_refused)
         yield body[100:]
 
     path = f"{G}/subjects/employee-1/samples"
     assert admin.post(path, content=interrupted_body(), headers=request.headers).status_code == 201
-    assert replica.process.wait(30) == (0 if stop == signal.SIGTERM else 130)
+    assert replica.process.wait(30) == 0
     assert not any(map(is_alive, children))
     assert {entry["level"] for entry in replica.log()} == {"INFO"}
 

@@ -92,8 +92,9 @@ class Dispatcher:
             if any(seat.has_ended for seat in self._seats):
                 raise SetupError("The service did not start. Its log says why.")
             time.sleep(0.01)
-        self._listener.listen(MAX_CONNECTIONS)
         host, port = self._listener.getsockname()[:2]
+        with _explaining_failure(host, port):  # another may have taken the port meanwhile
+            self._listener.listen(MAX_CONNECTIONS)
         return host, port
 
     def run(self) -> None:
@@ -117,16 +118,22 @@ def dispatching(settings: Settings, host: str, port: int, processes: int) -> Ite
             yield Dispatcher(listener, seats)
 
 
-def _bound(host: str, port: int) -> socket.socket:
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+@contextmanager
+def _bound(host: str, port: int) -> Iterator[socket.socket]:
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with _explaining_failure(host, port):
+            listener.bind((host, port))
+        yield listener
+
+
+@contextmanager
+def _explaining_failure(host: str, port: int) -> Iterator[None]:
     try:
-        listener.bind((host, port))
+        yield
     except OSError as error:
-        listener.close()
         raise SetupError(f"Cannot listen on port {port} of {host}: {error.strerror}.") from None
-    return listener
 
 
 def _allow_descriptors() -> None:

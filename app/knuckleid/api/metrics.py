@@ -48,6 +48,7 @@ class Metrics:
         )
         for labels in product(("identify", "verify"), Decision):
             self._decisions.labels(*labels)  # a rate needs the zero before the first
+        self._request_seconds.labels("identify")  # opens its file, while the folder surely exists
 
     def count_request(self, operation: str, status: int, seconds: float) -> None:
         self._requests.labels(operation, status).inc()

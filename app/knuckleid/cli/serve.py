@@ -49,7 +49,8 @@ def serve(
     configure_logging()
     settings = read_settings()
     processes = workers or min(cpu_count(), _MOST_WORKERS_UNASKED)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
     with (
         open_installation(settings) as installation,
         worker_process(settings) if worker else nullcontext(),
