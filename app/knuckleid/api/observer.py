@@ -46,6 +46,8 @@ def _report(runtime: Runtime, scope: Scope, status: int, seconds: float) -> None
     # The operation and not the path, which may hold a subject's id.
     operation = getattr(scope.get("route"), "name", None) or "other"
     runtime.metrics.count_request(operation, status, seconds)
+    if outcome := scope["state"].get("outcome"):
+        runtime.metrics.count_decision(operation, *outcome)
     if runtime.installation.settings.log_requests and (status != 200 or operation not in _POLLED):
         facts = {"operation": operation, "status": status, "ms": round(1000 * seconds, 2)}
         logger.info("%s %d", operation, status, extra={"facts": facts})

@@ -52,7 +52,7 @@ async def _decide(call: Call, claimed_id: str | None, retry: str | None, explain
     attempt = Attempt(await call.read_images(), claimed_id, retry, explain)
     stopwatch.lap("upload")
     answer = await call.in_gallery(decide, call.indexes, attempt, stopwatch)
-    call.runtime.metrics.count_decision(attempt.operation, answer.decision, stopwatch.laps)
+    call.state.outcome = answer.decision, stopwatch.laps  # counted once the door has its answer
     return answer
 
 
