@@ -61,7 +61,7 @@ class Trainer:
     def _read_active(self, db: Connection) -> tuple[Model | None, int]:
         """The model to start from and to beat, and the newest subject that it may have seen."""
         row = models.active(db, self._actor.gallery_id)
-        if row and not row.retired:
+        if row and row.trained and not row.retired:
             with suppress(DamagedDataError, StaleFormatError):
                 return activation.read_model(db, self._cipher, row), row.newest_subject
         return None, 0
