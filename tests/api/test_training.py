@@ -21,8 +21,6 @@ def test_a_model_takes_over_misses_nobody_and_can_be_rolled_back(start, service,
     admin.enrol_all(range(6), shots=(0, 1, 2))
     admin.enrol_all([6], shots=[0])
     builtin = admin.read(ACTIVE)
-    # As if the built-in model had never been, so that the new one cannot validate worse.
-    service.change(tables.models.update().values(retired=True))
     job = admin.post(f"{G}/trainings")
     assert (job.status_code, job.json()["status"]) == (202, "queued")
     assert admin.post(f"{G}/trainings").json()["id"] == job.json()["id"]

@@ -20,7 +20,7 @@ from tests.service import COMMAND, G, environment, eventually
 pytestmark = pytest.mark.slow
 
 # Starts and trains, and is killed just after the first statement that holds all the words in argv.
-# The fit is given, since a real one may validate worse and never take over.
+# The fit is given, which saves its time.
 DYING = """
 import os, sys
 from sqlalchemy import Engine, event
