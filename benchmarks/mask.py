@@ -60,7 +60,9 @@ def main() -> None:
                 entries = shortlist(model, probe, index.samples, round_)
                 times.append(1000 * (time.perf_counter() - started))
                 found.append(any(entry.subject == subject for entry in entries))
-            print(f"   {label} {np.mean(found):7.2%} {statistics.median(times):.2f} ms", end="")
+            print(f"   {label} {np.mean(found):7.2%}", end="")
+            if label == "nearest":  # later rounds reuse the probe's projection
+                print(f" in {statistics.median(times):.2f} ms", end="")
         print(flush=True)
 
 
