@@ -43,7 +43,7 @@ def test_a_model_takes_over_misses_nobody_and_can_be_rolled_back(start, service,
     assert admin.post(f"{G}/models/{other_id}/activate").json()["active"]
     admin.enrol(8)
     assert admin.post(f"{G}/models/{model['id']}/activate").json()["active"]
-    assert [each["active"] for each in admin.items(f"{G}/models")] == [False, True]
+    assert [each["active"] for each in admin.items(f"{G}/models")] == [True, False]
     assert (replica.who(0), replica.who(8)) == ("employee-0", "employee-8")
 
 
