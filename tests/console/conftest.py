@@ -9,6 +9,18 @@ def film(tmp_path_factory):
     return tmp_path_factory.mktemp("camera") / "film.mjpeg"
 
 
+@pytest.fixture
+def load_film(film):
+    """Swaps the file whole. Chromium maps it into memory, so a rewrite kills a running camera."""
+
+    def load(*frames):
+        draft = film.with_suffix(".draft")
+        draft.write_bytes(b"".join(frames))
+        draft.replace(film)
+
+    return load
+
+
 @pytest.fixture(scope="module")
 def camera_flags(film):
     return ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]

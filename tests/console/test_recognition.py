@@ -13,9 +13,11 @@ DROP = """(zone, bytes) => {
 }"""
 
 
-def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(console, service, admin, film):
+def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
+    console, service, admin, load_film
+):
     service.start_worker()
-    film.write_bytes(b"".join(synthetic_hand(1, shot) for shot in range(3)))
+    load_film(*(synthetic_hand(1, shot) for shot in range(3)))
     console.fill("Subject id", "employee-17")
     console.press("Start camera")
     expect(console.page.locator(".stage polygon")).to_have_count(4)
@@ -25,7 +27,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(console, servi
     console.shows("samples for employee-17")
     console.was_refused(404)  # the check that the id is new
 
-    film.write_bytes(synthetic_hand(1, 7))
+    load_film(synthetic_hand(1, 7))
     console.go("Identify")
     console.press("Identify")
     console.shows("Match: employee-17")
