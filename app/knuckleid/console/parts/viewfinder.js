@@ -103,6 +103,7 @@ export class Viewfinder {
     const began = performance.now();
     try {
       const frame = await grabFrame(this.#video);
+      signal.throwIfAborted(); // no frame leaves once the camera is stopped
       const inspection = await this.#visit.gallery.at("inspect").postImages([frame]);
       signal.throwIfAborted();
       const rest = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
