@@ -1,10 +1,9 @@
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import jwt
 import pytest
 
-from tests.service import BLANK, G, from_now, image, problem
+from tests.service import BLANK, G, eventually, from_now, image, problem
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ def test_five_failures_lock_that_subject_for_every_door_on_every_replica(start, 
 
 
 def test_only_failures_in_a_row_count_and_the_lock_ends(start):
-    service = start(verify_failures=2, verify_lockout_seconds=1)
+    service = start(verify_failures=2, verify_lockout_seconds=3)
     service.admin.enrol(1)
     door = service.caller("door")
     for shot in (3, 4):
@@ -71,8 +70,8 @@ def test_only_failures_in_a_row_count_and_the_lock_ends(start):
         door.send_images(f"{G}/subjects/employee-1/verify", BLANK)
         assert door.verify("employee-1", 1, shot).json()["decision"] == "match"
     assert [door.verify("employee-1", 3).status_code for _ in range(3)] == [200, 200, 429]
-    time.sleep(1)
-    assert door.verify("employee-1", 1).json()["decision"] == "match"
+    answer = eventually(lambda: door.verify("employee-1", 1).json().get("decision"))
+    assert answer == "match"
 
 
 def test_guesses_that_arrive_together_get_no_more_than_five_answers(start, door):

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.service import eventually
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=20_000)
@@ -113,6 +115,7 @@ class Console:
 
     def was_refused(self, *statuses):
         """Chromium logs each 4xx as an error. Any that a test does not claim here fails it."""
+        eventually(lambda: self.page.wait_for_timeout(10) or len(self.refusals) >= len(statuses))
         assert self.refusals == list(statuses)
         self.refusals.clear()
 

@@ -59,6 +59,8 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     assert admin.read(f"{G}/models/active")["id"] == idle
 
     console.open_subject("employee-17")
+    samples = admin.read(f"{G}/subjects/employee-17")["samples"]
+    expect(console.page.locator(".stored img")).to_have_count(samples)
     console.press("Erase", "Erase for good")
     console.is_at("Erasures")
     expect(console.rows).to_have_count(1)
@@ -94,9 +96,10 @@ def test_a_taken_id_is_confirmed_and_a_taken_knuckle_is_named(console, admin):
     console.was_refused(409)
 
 
-def test_a_gallery_that_requires_consent_asks_for_it(console, admin):
+def test_a_gallery_that_requires_consent_asks_for_it(signed_out, admin):
+    console = signed_out
     admin.patch(G, json={"require_consent": True})
-    console.go("Enrol")
+    console.sign_in(admin)
     console.fill("Consent", "Form v2")
     console.choose_files(image(1, 0))
     console.fill("Subject id", "employee-1")

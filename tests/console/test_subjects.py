@@ -38,6 +38,7 @@ def test_subjects_are_paged_and_searched(console, admin):
 def test_a_subject_is_suspended_exported_and_loses_a_sample(console, admin):
     admin.enrol(1)
     console.open_subject("employee-1")
+    expect(console.page.locator(".stored img")).to_have_count(2)
     console.press("Suspend")
     expect(console.button("Reinstate")).to_be_visible()
     assert admin.identify(1).json()["reason"] == "suspended"

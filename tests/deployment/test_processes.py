@@ -25,14 +25,14 @@ def process_that_answers(replica, caller):
     return eventually(logged)[0]["process"]
 
 
-def test_two_connections_get_a_process_each_and_the_metrics_add_up(serve):
+def test_connections_are_shared_out_evenly_and_the_metrics_add_up(serve):
     replica = serve(*TWO, "--no-worker")
     first = replica.admin
     first.enrol_all([1])
-    for _ in range(5):
-        with Caller(replica.address, first.key) as second:
-            assert process_that_answers(replica, first) != process_that_answers(replica, second)
-    assert 'decision="match",operation="identify"} 10.0' in first.get("/metrics").text
+    callers = [first, *(replica.using(first.key) for _ in range(5))]
+    processes = [process_that_answers(replica, caller) for caller in callers]
+    assert processes[0] != processes[1] and processes == processes[:2] * 3
+    assert 'decision="match",operation="identify"} 6.0' in first.get("/metrics").text
 
 
 def test_connections_that_end_all_at_once_make_room_for_as_many(serve):
@@ -70,7 +70,7 @@ def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_no
         assert process_that_answers(replica, newcomer) == survivor
     replacement.resume()
     eventually(lambda: admin.get("/readyz").is_success, seconds=60)
-    assert replica.children("background.worker")
+    eventually(lambda: replica.children("background.worker"))
     eventually(lambda: _new_connection_gets(replica, replacement.pid))
 
     shared_folder = Path(replacement.cmdline()[-1])

@@ -20,6 +20,8 @@ from tests.service import eventually, free_port, from_now
 
 pytestmark = pytest.mark.broker
 
+TOKEN_SECONDS = 6
+
 
 class Broker:
     """Mosquitto, set to keep all that it can for subscribers who are away."""
@@ -71,7 +73,7 @@ def broker(tmp_path):
 
 @pytest.fixture
 def service(broker, start):
-    service = start(mqtt_url=f"mqtt://127.0.0.1:{broker.port}", token_seconds=4)
+    service = start(mqtt_url=f"mqtt://127.0.0.1:{broker.port}", token_seconds=TOKEN_SECONDS)
     service.admin.enrol(1)
     service.start_worker()
     return service
@@ -123,7 +125,7 @@ def test_after_a_reconnect_changes_arrive_but_old_matches_do_not(broker, service
     broker.stop()
     door.who(1, shot=4)  # and this one waits in the outbox
     admin.enrol(2)
-    time.sleep(4)
+    time.sleep(TOKEN_SECONDS)
     broker.start()
     with broker.subscription("controller") as messages:
         eventually(lambda: "employee-2" in str(events(messages, "samples.added")))

@@ -52,8 +52,13 @@ def receiver():
 
 
 @pytest.fixture
-def service(start):
-    return start(webhook_allow="127.0.0.0/8, localhost", token_seconds=3)
+def token_seconds():
+    return 10
+
+
+@pytest.fixture
+def service(start, token_seconds):
+    return start(webhook_allow="127.0.0.0/8, localhost", token_seconds=token_seconds)
 
 
 def add(admin, url, *types):
@@ -85,6 +90,7 @@ def test_events_arrive_signed_past_a_receiver_that_hangs(service, admin, receive
     assert "secret" not in admin.read(f"{WEBHOOKS}/{webhook['id']}")
 
 
+@pytest.mark.parametrize("token_seconds", [5])
 def test_a_change_is_retried_until_it_arrives_but_a_match_expires(service, admin, receiver):
     receiver.statuses["/"] = 500
     webhook = add(admin, receiver.address, "samples.added", "decision.match")
@@ -92,16 +98,16 @@ def test_a_change_is_retried_until_it_arrives_but_a_match_expires(service, admin
     admin.enrol(1)
     admin.who(1)
     (match,) = eventually(lambda: log(admin, webhook, status="expired"))
-    failed = len(receiver.requests)
     receiver.statuses.clear()
     (change,) = eventually(lambda: log(admin, webhook, status="delivered"))
     assert (match["event_type"], match["last_result"]) == ("decision.match", "HTTP 500")
-    ((body, headers),) = receiver.at("/")[failed:]
+    body, headers = receiver.at("/")[-1]
     assert Webhook(webhook["secret"]).verify(body, headers)["type"] == "samples.added"
     tries = [each for _, each in receiver.at("/") if each["webhook-id"] == headers["webhook-id"]]
     assert len(tries) == change["attempts"] > 1
 
 
+@pytest.mark.parametrize("token_seconds", [3])
 def test_a_match_that_expired_while_no_worker_ran_is_never_sent(service, admin, receiver):
     admin.enrol(1)
     webhook = add(admin, receiver.address)

@@ -51,7 +51,7 @@ def test_at_ten_times_its_capacity_it_sheds_and_stays_small(serve):
     request.read()
     seconds_each = min(admin.send(request).elapsed.total_seconds() for _ in range(5))
     before = peak_megabytes(replica)
-    answers = asyncio.run(bombard(request, 10 / seconds_each, count=400))
+    answers = asyncio.run(bombard(request, 10 / seconds_each, count=600))
     assert answers.keys() == {(200, None), (503, "1")}
     assert answers[503, "1"] > answers[200, None]
     assert peak_megabytes(replica) < before + 100
