@@ -120,7 +120,9 @@ def test_it_resumes_after_an_outage(command, service, start, sent, monkeypatch):
 def test_it_resumes_after_ctrl_c(command, variables, admin):
     write_subjects(60)
     options = {"env": os.environ | variables, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([COMMAND, "import", "people", "--jobs", "1"], **options) as process:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    words = ["env", "--default-signal=INT", COMMAND, "import", "people", "--jobs", "1"]
+    with subprocess.Popen(words, **options) as process:
         eventually(lambda: samples(admin))
         process.send_signal(signal.SIGINT)
         assert "The same command resumes" in process.stdout.read() and process.wait() == 130
