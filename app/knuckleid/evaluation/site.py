@@ -68,19 +68,18 @@ class Site:
         """The model that the service would end up with, and whether that is a trained one."""
         offered = np.flatnonzero(np.isin(self._subject_of, subjects))
         chosen = choose_samples({int(it): int(self._subject_of[it]) for it in offered}, seed)
-        builtin = Model.builtin()
         try:
             training = train(
                 [crops[sample] for sample in chosen],
                 self._subject_of[chosen].tolist(),
-                builtin,
+                None,
                 lambda _, done: progress("Training", done),
                 seed,
             )
         except TooFewSamplesError:
-            return builtin, False
+            return Model.builtin(), False
         progress("Training", 1)
-        return (builtin, False) if training.is_worse else (training.model, True)
+        return training.model, True
 
 
 def _nothing_enrolled(dataset: Dataset, survey: Survey) -> str:
