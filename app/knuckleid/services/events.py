@@ -9,12 +9,10 @@ from knuckleid.schemas import Caller, Event, EventFilter, Page
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.installation import Installation
 from knuckleid.services.pages import page_of
+from knuckleid.spreadsheets import inert
 from knuckleid.storage import events
 from knuckleid.storage.rows import Window
 
-# A spreadsheet runs a cell that begins with one of these as a formula. Some read the full-width
-# forms too.
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 # The byte order mark makes Excel read the file as UTF-8.
 CSV_HEADER = "\ufeff" + ",".join(Event.model_fields) + "\r\n"
 
@@ -49,8 +47,4 @@ def _page(
 def _cell(value: object) -> object:
     if isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str):
-        return value
-    # Where the list separator is a semicolon, a spreadsheet begins a new cell after each.
-    parts = value.split(";")
-    return ";".join(f"'{p}" if p.lstrip(' "').startswith(_FORMULA_STARTS) else p for p in parts)
+    return inert(value) if isinstance(value, str) else value
