@@ -10,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from knuckleid.errors import SetupError, UnavailableError
+from knuckleid.storage.files import descriptor_of
 
 _SQLITE_SESSION = (
     "PRAGMA busy_timeout = 30000",
@@ -130,12 +131,9 @@ class Database:
         if not self.is_sqlite:
             yield
             return
-        descriptor = os.open(f"{self.url.database}-turn", os.O_RDONLY | os.O_CREAT, 0o644)
-        try:
+        with descriptor_of(f"{self.url.database}-turn", os.O_CREAT) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
-        finally:
-            os.close(descriptor)
 
     @contextmanager
     def _private(self, pragma: str) -> Iterator[Connection]:

@@ -6,9 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, exists, select
 
 from knuckleid.clock import now
-from knuckleid.errors import NotFoundError
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import erasures, models, trainings
 
 _IS_PENDING = erasures.c.completed_at.is_(None)
@@ -25,19 +23,6 @@ _TRAINING_SAW_SUBJECT = (
     & (trainings.c.revision < erasures.c.revision)
 )
 _AWAITS_MODELS = exists().where(_MODEL_SAW_SUBJECT) | exists().where(_TRAINING_SAW_SUBJECT)
-
-
-def get(db: Connection, gallery_id: int, erasure_id: int) -> Record:
-    is_wanted = (erasures.c.gallery_id == gallery_id) & (erasures.c.id == erasure_id)
-    erasure = db.execute(select(erasures).where(is_wanted)).first()
-    if erasure is None:
-        raise NotFoundError(f"There is no erasure {erasure_id}.")
-    return erasure
-
-
-def page(db: Connection, gallery_id: int, window: Window) -> Rows:
-    query = select(erasures).where(erasures.c.gallery_id == gallery_id)
-    return rows.page(db, query, erasures.c.id, window, newest_first=True)
 
 
 def pending(db: Connection) -> Sequence[Record]:

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and that only their owner can read."""
+"""Files: private ones that appear whole or not at all, and descriptors to lock."""
 
 import os
 import tempfile
@@ -32,8 +32,15 @@ def publish(draft: IO[bytes], path: Path, *, replace: bool) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    folder = os.open(path, os.O_RDONLY)
-    try:
+    with descriptor_of(path) as folder:
         os.fsync(folder)
+
+
+@contextmanager
+def descriptor_of(path: Path | str, flags: int = 0) -> Iterator[int]:
+    """To sync or to lock. A lock ends with the block."""
+    descriptor = os.open(path, os.O_RDONLY | flags, 0o644)
+    try:
+        yield descriptor
     finally:
-        os.close(folder)
+        os.close(descriptor)

@@ -1,7 +1,6 @@
 """Bring a database to the current schema, in one transaction and one process at a time."""
 
 import fcntl
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from sqlalchemy import Connection, NullPool, Table, create_engine, func, inspect
 
 from knuckleid.errors import SetupError
 from knuckleid.storage.database import Database
+from knuckleid.storage.files import descriptor_of
 
 _PACKAGE = Path(__file__).parents[1]
 _VERSION_TABLE = "alembic_version"
@@ -71,12 +71,9 @@ def _alembic_config(db: Connection) -> Config:
 def _create_file(database: Database) -> None:
     path = Path(str(database.url.database))
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
+    with descriptor_of(path.parent) as folder:
         # SQLite does not wait for another process that is changing the journal mode.
         fcntl.flock(folder, fcntl.LOCK_EX)
         path.touch(mode=0o600)
         with database.read() as db:
             db.exec_driver_sql("PRAGMA journal_mode = WAL").all()
-    finally:
-        os.close(folder)

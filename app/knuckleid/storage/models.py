@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, exists, select
 
 from knuckleid.clock import now
-from knuckleid.errors import DamagedDataError, NotFoundError
+from knuckleid.errors import DamagedDataError
 from knuckleid.storage import rows
 from knuckleid.storage.encryption import Cipher
 from knuckleid.storage.rows import Record, Rows, Window
@@ -26,10 +26,7 @@ def add(db: Connection, cipher: Cipher, content: bytes | None, **values: object)
 
 def get(db: Connection, gallery_id: int, model_id: int) -> Record:
     query = _USABLE.where(models.c.gallery_id == gallery_id, models.c.id == model_id)
-    model = db.execute(query).first()
-    if model is None:
-        raise NotFoundError(f"There is no model {model_id}.")
-    return model
+    return rows.one(db, query, f"There is no model {model_id}.")
 
 
 def active(db: Connection, gallery_id: int) -> Record | None:

@@ -9,7 +9,7 @@ import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from sqlalchemy.engine.interfaces import DBAPIConnection
@@ -17,6 +17,7 @@ from sqlalchemy.engine.interfaces import DBAPIConnection
 from knuckleid.errors import SetupError, UnavailableError
 from knuckleid.storage import secrets
 from knuckleid.storage.database import Database
+from knuckleid.storage.files import descriptor_of
 
 _ADVISORY_LOCK = 0x6F6363757079  # any number will do: "occupy"
 _PATIENCE_SECONDS = 1  # PostgreSQL takes a moment to notice that a process has gone
@@ -107,16 +108,11 @@ def _scalar(connection: DBAPIConnection, query: str) -> object:
     return row[0] if row else None
 
 
-@contextmanager
-def _lock_file(database: Database) -> Iterator[int]:
+def _lock_file(database: Database) -> AbstractContextManager[int]:
     # Not the database's own file: closing a descriptor of that would drop SQLite's locks.
     path = Path(f"{Path(str(database.url.database)).resolve()}-lock")
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+    return descriptor_of(path, os.O_CREAT)
 
 
 def _try_flock(descriptor: int, kind: int) -> bool:

@@ -18,6 +18,8 @@ from sqlalchemy import (
     text,
 )
 
+from knuckleid.errors import NotFoundError
+
 Record: TypeAlias = Row[*tuple[Any, ...]]
 Query: TypeAlias = Select[*tuple[Any, ...]]
 
@@ -38,6 +40,25 @@ class Rows:
 
 def insert(db: Connection, table: Table, /, **values: object) -> Record:
     return db.execute(table.insert().returning(table), values).one()
+
+
+def one(db: Connection, query: Query, missing: str) -> Record:
+    """`missing` is the message of the error if there is no such row."""
+    row = db.execute(query).first()
+    if row is None:
+        raise NotFoundError(missing)
+    return row
+
+
+def get_in_gallery(db: Connection, table: Table, gallery_id: int, row_id: int) -> Record:
+    query = _in_gallery(table, gallery_id).where(table.c.id == row_id)
+    return one(db, query, f"There is no {table.name.removesuffix('s')} {row_id}.")
+
+
+def page_in_gallery(
+    db: Connection, table: Table, gallery_id: int, window: Window, *, newest_first: bool = True
+) -> Rows:
+    return page(db, _in_gallery(table, gallery_id), table.c.id, window, newest_first=newest_first)
 
 
 def update(db: Connection, table: Table, row_id: int, /, **values: object) -> None:
@@ -75,3 +96,7 @@ def delete_before(db: Connection, column: Column[datetime], moment: datetime, li
     (key,) = column.table.primary_key
     some = select(key).where(column < moment).limit(limit)
     db.execute(column.table.delete().where(key.in_(some), column < moment))
+
+
+def _in_gallery(table: Table, gallery_id: int) -> Query:
+    return select(table).where(table.c.gallery_id == gallery_id)

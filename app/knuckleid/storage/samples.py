@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Column, Connection, bindparam, func, select
 
 from knuckleid.clock import now
-from knuckleid.errors import NotFoundError
 from knuckleid.storage import galleries, rows
 from knuckleid.storage.encryption import Cipher
 from knuckleid.storage.rows import Record, Rows, Window
@@ -54,10 +53,7 @@ def removed_since(db: Connection, gallery_id: int, revision: int) -> Sequence[in
 
 def get(db: Connection, subject_key: int, sample_id: int) -> Record:
     query = select(samples).where(samples.c.subject_key == subject_key, samples.c.id == sample_id)
-    sample = db.execute(query).first()
-    if sample is None:
-        raise NotFoundError(f"The subject has no sample {sample_id}.")
-    return sample
+    return rows.one(db, query, f"The subject has no sample {sample_id}.")
 
 
 def of_subject(db: Connection, subject_key: int) -> Sequence[Record]:

@@ -4,27 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from knuckleid.errors import NotFoundError
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import trainings
 
 _UNFINISHED = (
     select(trainings).where(trainings.c.status.in_(["queued", "running"])).order_by(trainings.c.id)
 )
-
-
-def get(db: Connection, gallery_id: int, training_id: int) -> Record:
-    is_wanted = (trainings.c.gallery_id == gallery_id) & (trainings.c.id == training_id)
-    training = db.execute(select(trainings).where(is_wanted)).first()
-    if training is None:
-        raise NotFoundError(f"There is no training {training_id}.")
-    return training
-
-
-def page(db: Connection, gallery_id: int, window: Window) -> Rows:
-    query = select(trainings).where(trainings.c.gallery_id == gallery_id)
-    return rows.page(db, query, trainings.c.id, window, newest_first=True)
 
 
 def unfinished(db: Connection, gallery_id: int | None = None) -> Sequence[Record]:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from knuckleid.clock import now
-from knuckleid.errors import NotFoundError
 from knuckleid.storage import rows
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import webhooks
 
 
@@ -31,18 +30,6 @@ def add(
 
 def find(db: Connection, webhook_id: int) -> Record | None:
     return db.execute(select(webhooks).where(webhooks.c.id == webhook_id)).first()
-
-
-def get(db: Connection, gallery_id: int, webhook_id: int) -> Record:
-    webhook = find(db, webhook_id)
-    if webhook is None or webhook.gallery_id != gallery_id:
-        raise NotFoundError(f"There is no webhook {webhook_id}.")
-    return webhook
-
-
-def page(db: Connection, gallery_id: int, window: Window) -> Rows:
-    query = select(webhooks).where(webhooks.c.gallery_id == gallery_id)
-    return rows.page(db, query, webhooks.c.id, window, newest_first=False)
 
 
 def types_of(webhook: Record) -> list[str] | None:
