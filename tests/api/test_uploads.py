@@ -2,7 +2,7 @@ import socket
 
 import httpx
 
-from knuckleid.limits import MAX_IMAGE_BYTES
+from knuckleid.image_limits import MAX_IMAGE_BYTES
 from tests.service import G, image, problem
 
 IDENTIFY = f"{G}/identify"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
-from knuckleid.limits import MAX_IMAGE_BYTES
+from knuckleid.image_limits import MAX_IMAGE_BYTES
 from knuckleid.recognition.capture import capture
 from knuckleid.recognition.images import decode_crop, encode_crop, read_picture
 from knuckleid.recognition.synthetic import synthetic_crop

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from knuckleid import Client, errors
-from knuckleid.limits import MAX_IMAGE_BYTES
+from knuckleid.image_limits import MAX_IMAGE_BYTES
 from tests.service import BLANK, image
 
 

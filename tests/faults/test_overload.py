@@ -11,7 +11,7 @@ import httpx
 import pytest
 from PIL import Image
 
-from knuckleid.limits import MAX_IMAGE_BYTES
+from knuckleid.image_limits import MAX_IMAGE_BYTES
 from tests.processes import API_ONLY
 from tests.service import G, image
 

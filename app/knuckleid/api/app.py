@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from knuckleid.api import openapi, pages, problems
+from knuckleid.api import openapi, problems, static_files
 from knuckleid.api.observer import observe
 from knuckleid.api.roster import Roster
 from knuckleid.api.routes import (
@@ -65,7 +65,7 @@ def create_app(settings: Settings | None = None, roster: Roster | None = None) -
         title="knuckleid",
         summary="Tells who is at the door from a picture of a finger knuckle.",
         version=version("knuckleid"),
-        routes=[*api_routes, *pages.routes()],
+        routes=[*api_routes, *static_files.routes()],
         lifespan=lifespan,
         exception_handlers=dict.fromkeys(handled, problems.handle),
         redirect_slashes=False,  # a redirect would answer before the key is checked

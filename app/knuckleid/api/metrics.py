@@ -10,7 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from knuckleid.api.roster import Roster
 from knuckleid.schemas import Decision
-from knuckleid.services.standing import Standing
+from knuckleid.services.monitoring import Standing
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 

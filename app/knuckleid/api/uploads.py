@@ -10,7 +10,7 @@ from knuckleid.errors import (
     RequestTooLargeError,
     UnsupportedMediaError,
 )
-from knuckleid.limits import MAX_IMAGE_BYTES, require_image_size
+from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size
 from knuckleid.schemas import MAX_IMAGES
 
 _MAX_OTHER_BYTES = 256 * 1024  # boundaries, headers, and parts that are not images

@@ -47,8 +47,8 @@ def evaluate(
     from knuckleid.evaluation.experiment import run_experiment
     from knuckleid.evaluation.figures import measure
     from knuckleid.evaluation.illustrations import illustrate
-    from knuckleid.evaluation.page import print_sections, progress_bars, write_report
     from knuckleid.evaluation.protocol import Protocol
+    from knuckleid.evaluation.report import print_sections, progress_bars, write_report
     from knuckleid.evaluation.score_file import write_scores
     from knuckleid.evaluation.summary import summarise
 

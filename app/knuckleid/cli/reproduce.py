@@ -22,10 +22,10 @@ def reproduce(
     """Repeat the paper's experiment, with its published figures beside the measured ones."""
     # Imported here, since they take seconds to load and no other command should wait for that.
     from knuckleid.evaluation.dataset import read_dataset
-    from knuckleid.evaluation.page import print_sections, progress_bars, write_report
     from knuckleid.evaluation.paper import tables
     from knuckleid.evaluation.paper.charts import figures_section
     from knuckleid.evaluation.paper.experiment import run_reproduction
+    from knuckleid.evaluation.report import print_sections, progress_bars, write_report
 
     dataset = read_dataset(data)
     prepare_folder(out)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import TypeAdapter, ValidationError
 
 from knuckleid.errors import InvalidRequestError, RequestTooLargeError
-from knuckleid.limits import MAX_IMAGE_BYTES, require_image_size
+from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size
 from knuckleid.schemas import MAX_IMAGES, GalleryName, Id, Input, SubjectId
 
 Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]

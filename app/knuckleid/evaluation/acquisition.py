@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.evaluation.dataset import Dataset
-from knuckleid.limits import MAX_IMAGE_BYTES
+from knuckleid.image_limits import MAX_IMAGE_BYTES
 from knuckleid.recognition.capture import Retake, capture
 from knuckleid.recognition.images import Crop
 

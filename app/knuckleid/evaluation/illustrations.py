@@ -9,8 +9,8 @@ from knuckleid.evaluation.charts import cmc_chart, det_chart, histogram_chart
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.experiment import Contest, Experiment
 from knuckleid.evaluation.figures import open_set_scores
-from knuckleid.evaluation.page import ImagePair, Section
 from knuckleid.evaluation.rates import Curve, Scores
+from knuckleid.evaluation.report import ImagePair, Section
 from knuckleid.evaluation.results import Results
 from knuckleid.evaluation.trials import NO_SCORE, Trial
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from knuckleid.evaluation.intervals import CONFIDENCE, Estimate
-from knuckleid.evaluation.page import Section, Table, percent
+from knuckleid.evaluation.report import Section, Table, percent
 from knuckleid.evaluation.results import Data, Promise, Results, TradeOff
 
 MOST_NAMED = 10

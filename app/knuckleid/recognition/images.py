@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
-from knuckleid.limits import require_image_size
+from knuckleid.image_limits import require_image_size
 
 Pixels = NDArray[np.uint8]  # grey (height, width) or RGB (height, width, 3)
 Crop = NDArray[np.uint8]  # grey, the finger lying across, at most MAX_CROP_SIDE long

@@ -11,8 +11,8 @@ from knuckleid.errors import ForbiddenError
 from knuckleid.schemas import Answer, Decision, EventType, Refusal, Role
 from knuckleid.services import audit, evidence, policy
 from knuckleid.services.access import Access
+from knuckleid.services.attempt_limits import Limit, limit_for
 from knuckleid.services.indexes import Indexes
-from knuckleid.services.limits import Limit, limit_for
 from knuckleid.services.matching import Finding, match
 from knuckleid.services.retries import Retry
 from knuckleid.services.tokens import Match

@@ -5,10 +5,10 @@ from sqlalchemy import Connection
 from knuckleid.clock import now
 from knuckleid.schemas import Erasure, EventType, Page
 from knuckleid.services import audit
+from knuckleid.services.attempt_limits import lockout_digest
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
-from knuckleid.services.limits import lockout_digest
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import (
     answers,
     attempts,

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from knuckleid.schemas import Caller, Event, EventFilter, Page
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.installation import Installation
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.spreadsheets import inert
 from knuckleid.storage import events
 from knuckleid.storage.rows import Window

@@ -9,7 +9,7 @@ from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.keys import DEFAULT_GALLERY
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import deliveries, galleries, keys, rows, tables
 from knuckleid.storage.rows import Record, Window
 

@@ -6,7 +6,7 @@ from knuckleid.schemas import Model, Page
 from knuckleid.services import activation
 from knuckleid.services.access import Access
 from knuckleid.services.indexes import Indexes
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import galleries, models
 from knuckleid.storage.rows import Record, Window
 

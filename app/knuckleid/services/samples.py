@@ -2,7 +2,7 @@
 
 from knuckleid.schemas import EventType, Page, Sample
 from knuckleid.services.access import Access
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import samples, subjects
 from knuckleid.storage.rows import Window
 

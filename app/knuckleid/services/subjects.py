@@ -14,7 +14,7 @@ from knuckleid.schemas import (
     SubjectChange,
 )
 from knuckleid.services.access import Access
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import answers, subjects
 from knuckleid.storage.rows import Record, Window
 

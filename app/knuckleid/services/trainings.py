@@ -6,7 +6,7 @@ from knuckleid.clock import now
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import EventType, Page, Training, TrainingStatus
 from knuckleid.services.audit import Actor
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import rows, tables, trainings
 from knuckleid.storage.rows import Record, Window
 

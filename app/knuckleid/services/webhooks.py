@@ -18,7 +18,7 @@ from knuckleid.schemas import (
 )
 from knuckleid.services import targets
 from knuckleid.services.access import Access
-from knuckleid.services.pages import page_of
+from knuckleid.services.paging import page_of
 from knuckleid.storage import deliveries, rows, tables, webhooks
 from knuckleid.storage.rows import Record, Window
 

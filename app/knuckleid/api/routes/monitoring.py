@@ -9,7 +9,7 @@ from knuckleid.api.calls import Call
 from knuckleid.api.guard import document_errors, function_name
 from knuckleid.api.runtime import Runtime
 from knuckleid.schemas import Role
-from knuckleid.services import standing
+from knuckleid.services import monitoring
 from knuckleid.services.access import key_digest, require_all_galleries
 
 router = APIRouter(tags=["service"], generate_unique_id_function=function_name)
@@ -40,5 +40,5 @@ async def read_metrics(request: Request) -> Response:
 
 def _render(runtime: Runtime) -> bytes:
     with suppress(errors.UnavailableError):
-        return runtime.metrics.render(standing.read(runtime.installation))
+        return runtime.metrics.render(monitoring.read_standing(runtime.installation))
     return runtime.metrics.render(None)

@@ -8,11 +8,11 @@ from matplotlib.ticker import PercentFormatter
 from scipy import stats
 
 from knuckleid.evaluation.charts import new_chart
-from knuckleid.evaluation.page import Section
 from knuckleid.evaluation.paper.experiment import Reproduction
 from knuckleid.evaluation.paper.published import TABLE_4, TABLE_7
 from knuckleid.evaluation.paper.runs import SIGNIFICANCE
 from knuckleid.evaluation.paper.tables import FIGURES, NAMES
+from knuckleid.evaluation.report import Section
 
 COLOURS = {"mmboa": "C0", "gwo": "C1"}
 

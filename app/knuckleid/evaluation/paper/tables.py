@@ -1,11 +1,11 @@
 """The paper's tables with the published value beside each measured one, and the controls."""
 
-from knuckleid.evaluation.page import Section, Table, percent
 from knuckleid.evaluation.paper.bench import FEATURES_PER_FINGER
 from knuckleid.evaluation.paper.experiment import Reproduction
 from knuckleid.evaluation.paper.fingers import FINGERS, TRAIN
 from knuckleid.evaluation.paper.measures import Measures
 from knuckleid.evaluation.paper.published import TABLE_2, TABLE_3, TABLE_4, TABLE_7
+from knuckleid.evaluation.report import Section, Table, percent
 from knuckleid.evaluation.summary import named, unreadable_lines
 
 NAMES = {

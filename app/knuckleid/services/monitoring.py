@@ -15,7 +15,7 @@ class Standing:
     queues: dict[str, int]
 
 
-def read(installation: Installation) -> Standing:
+def read_standing(installation: Installation) -> Standing:
     with installation.database.snapshot() as db:
         sizes = [galleries.with_sizes(db, gallery.name) for gallery in galleries.every(db)]
         active = {gallery.name: models.active(db, gallery.id) for gallery in sizes}
