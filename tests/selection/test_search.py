@@ -6,7 +6,6 @@ from knuckleid.recognition.selection import (
     Problem,
     gwo,
     mmboa,
-    random_search,
 )
 
 USEFUL, FEATURES = 8, 60
@@ -40,10 +39,10 @@ def test_beats_random_search_at_an_equal_budget(search, seed):
     fitness, held_out = planted(seed)
     problem = Problem(fitness, FEATURES)
     found = search(problem, seed=seed)
-    rival = random_search(problem, found.evaluations, seed)
-    assert rival.evaluations == found.evaluations
-    assert found.cost < rival.cost
-    ours, theirs = held_out.accuracies(np.array([found.mask, rival.mask]))
+    random_masks = np.random.default_rng(seed).random((found.evaluations, FEATURES)) > 0.5
+    costs = fitness(random_masks)
+    assert found.cost < costs.min()
+    ours, theirs = held_out.accuracies(np.array([found.mask, random_masks[costs.argmin()]]))
     assert ours > theirs
     assert found.mask[:USEFUL].mean() > 2 * found.mask[USEFUL:].mean()
 

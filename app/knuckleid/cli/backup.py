@@ -1,17 +1,14 @@
 """`knuckleid backup`, `restore` and `rotate-key`. They work on the database itself."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knuckleid.cli.terminal import progress_bar, say
+from knuckleid.cli.terminal import say, stage_bars
 
 if TYPE_CHECKING:
     from knuckleid.services.backups import Manifest
-    from knuckleid.services.maintenance import Progress
 
 
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file.")]) -> None:
@@ -20,7 +17,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file
     from knuckleid.settings import read_settings
 
     settings = read_settings()
-    with _progress() as progress:
+    with stage_bars() as progress:
         manifest = backups.back_up(settings, file, progress)
     say(f"Wrote {file}: {_contents(manifest)}.")
     say(
@@ -39,7 +36,7 @@ def restore(
     from knuckleid.services import backups
     from knuckleid.settings import read_settings
 
-    with _progress() as progress:
+    with stage_bars() as progress:
         manifest = (backups.check if check else backups.restore)(read_settings(), file, progress)
     if check:
         say(f"The backup is sound: {_contents(manifest)}.")
@@ -65,7 +62,7 @@ def rotate_key(
     from knuckleid.settings import read_settings
 
     settings = read_settings()
-    with _progress() as progress:
+    with stage_bars() as progress:
         rotation = rotate(settings, progress, new_signing_key=new_signing_key)
     for fault in rotation.tally.damaged:
         say(f"Warning: {fault} It was left as it is.", err=True)
@@ -80,13 +77,6 @@ def rotate_key(
         say("Tokens have a new signing key. Give every door /.well-known/jwks.json again.")
     else:
         say("Tokens keep their signing key. If the old key leaked, use --new-signing-key.")
-
-
-@contextmanager
-def _progress() -> Iterator["Progress"]:
-    with progress_bar() as bar:
-        task = bar.add_task("Starting", total=1)
-        yield lambda stage, share: bar.update(task, description=stage, completed=share)
 
 
 def _contents(manifest: "Manifest") -> str:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from knuckleid.cli.terminal import stage_bars
+
 Data = Annotated[
     Path,
     typer.Argument(
@@ -48,7 +50,7 @@ def evaluate(
     from knuckleid.evaluation.figures import measure
     from knuckleid.evaluation.illustrations import illustrate
     from knuckleid.evaluation.protocol import Protocol
-    from knuckleid.evaluation.report import print_sections, progress_bars, write_report
+    from knuckleid.evaluation.report import print_sections, write_report
     from knuckleid.evaluation.score_file import write_scores
     from knuckleid.evaluation.summary import summarise
 
@@ -58,7 +60,7 @@ def evaluate(
         prepare_folder(out)
     if scores:
         prepare_folder(scores.parent)
-    with progress_bars() as progress:
+    with stage_bars() as progress:
         experiment = run_experiment(dataset, protocol, progress)
     if scores:
         write_scores(experiment, scores)

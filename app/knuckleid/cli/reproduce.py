@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from knuckleid.cli.evaluate import Data, Seed, prepare_folder
+from knuckleid.cli.terminal import stage_bars
 
 
 def reproduce(
@@ -25,11 +26,11 @@ def reproduce(
     from knuckleid.evaluation.paper import tables
     from knuckleid.evaluation.paper.charts import figures_section
     from knuckleid.evaluation.paper.experiment import run_reproduction
-    from knuckleid.evaluation.report import print_sections, progress_bars, write_report
+    from knuckleid.evaluation.report import print_sections, write_report
 
     dataset = read_dataset(data)
     prepare_folder(out)
-    with progress_bars() as progress:
+    with stage_bars() as progress:
         results = run_reproduction(dataset, runs, second_visit_from, seed, progress)
     summary = [tables.data_section(results), tables.table_2(results)]
     details = [tables.table_3(results), tables.table_4(results), tables.table_7(results)]

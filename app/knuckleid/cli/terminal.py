@@ -1,10 +1,15 @@
 """Printing. Names, ids and paths come from others, so none of them may steer the terminal."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_jsonable_python
+
+from knuckleid import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn
@@ -30,6 +35,16 @@ def progress_bar(*more: "ProgressColumn") -> "Progress":
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), *more
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def stage_bars() -> Iterator[progress.Progress]:
+    """One bar a stage."""
+    from rich.progress import TaskProgressColumn, TimeElapsedColumn
+
+    with progress_bar(TaskProgressColumn(), TimeElapsedColumn()) as bars:
+        task_of = cache(lambda stage: bars.add_task(stage, total=1))
+        yield lambda stage, share: bars.update(task_of(stage), completed=share)
 
 
 def _printable(text: str) -> str:

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.evaluation.dataset import Dataset
 from knuckleid.image_limits import MAX_IMAGE_BYTES
+from knuckleid.progress import Progress
 from knuckleid.recognition.capture import Retake, capture
 from knuckleid.recognition.images import Crop
 
-Progress = Callable[[str, float], None]  # the stage, and the share of it that is done
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from knuckleid.evaluation.acquisition import Progress, Survey
+from knuckleid.evaluation.acquisition import Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.errors import UnusableDataError
 from knuckleid.evaluation.protocol import (
@@ -28,6 +28,7 @@ from knuckleid.evaluation.trials import (
     run_trials,
     verifying,
 )
+from knuckleid.progress import Progress
 
 SMALL_GALLERIES = (1, 10, 100)
 # The most searches by strangers at each small size: five false accepts' worth at the default rate.

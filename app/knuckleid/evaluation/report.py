@@ -3,21 +3,17 @@
 import base64
 import io
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import rich.box
-import rich.progress
 import rich.table
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 from rich.console import Console
-
-from knuckleid.evaluation.acquisition import Progress
 
 
 @dataclass(frozen=True)
@@ -68,21 +64,6 @@ def print_sections(sections: Sequence[Section]) -> None:
         for paragraph in section.paragraphs:
             console.print(paragraph, soft_wrap=True)
         console.print()
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """One bar a stage, on standard error."""
-    columns = *rich.progress.Progress.get_default_columns()[:3], rich.progress.TimeElapsedColumn()
-    with rich.progress.Progress(*columns, console=Console(stderr=True)) as bars:
-        tasks: dict[str, rich.progress.TaskID] = {}
-
-        def report(stage: str, done: float) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage, total=1)
-            bars.update(tasks[stage], completed=done)
-
-        yield report
 
 
 def percent(rate: float) -> str:

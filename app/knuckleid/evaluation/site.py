@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from knuckleid.errors import TooFewSamplesError
-from knuckleid.evaluation.acquisition import Progress, Survey, in_parallel, read_crops
+from knuckleid.evaluation.acquisition import Survey, in_parallel, read_crops
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.errors import UnusableDataError
 from knuckleid.evaluation.protocol import distinct
+from knuckleid.progress import Progress
 from knuckleid.recognition.gallery import Gallery
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.model import Model

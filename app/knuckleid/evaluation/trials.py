@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuckleid.evaluation.acquisition import Progress, in_parallel, read_crops
+from knuckleid.evaluation.acquisition import in_parallel, read_crops
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.site import Site
+from knuckleid.progress import Progress
 from knuckleid.recognition.confirmation import pair_score
 from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE, Decision
 from knuckleid.recognition.gallery import Gallery, compare

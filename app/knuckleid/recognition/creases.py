@@ -8,10 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.tiles import Words, to_words
-
-Field = NDArray[np.float32]
 
 # Every crop is brought to this many pixels and keeps its shape. More resolution does not match
 # better: the finest skin texture changes between visits.

@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-Matrix = NDArray[np.floating[Any]]
+from knuckleid.recognition.arrays import Matrix
 
 FLOATS = (np.float64, np.float32)  # float32 stays float32; everything else becomes float64
 # A share of the largest variance. Directions under it hold rounding errors, not data.

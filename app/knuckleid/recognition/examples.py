@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.confirmation import best_alignment, is_same_finger
-from knuckleid.recognition.creases import Field, coarse_creases, moved, surface_of
+from knuckleid.recognition.creases import coarse_creases, moved, surface_of
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.probe import POSES, Probe
 from knuckleid.recognition.template import Template

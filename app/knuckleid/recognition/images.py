@@ -3,7 +3,7 @@
 import io
 import math
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -13,10 +13,10 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.image_limits import require_image_size
+from knuckleid.recognition.arrays import Field
 
 Pixels = NDArray[np.uint8]  # grey (height, width) or RGB (height, width, 3)
 Crop = NDArray[np.uint8]  # grey, the finger lying across, at most MAX_CROP_SIDE long
-Field = NDArray[Any]  # floats; OpenCV's annotations cannot say which kind
 Depth = TypeVar("Depth", np.uint8, np.float32)
 
 MAX_PIXELS = 64_000_000

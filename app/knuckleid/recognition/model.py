@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuckleid.errors import StaleFormatError
+from knuckleid.recognition.arrays import Field, Mask
 from knuckleid.recognition.creases import (
     DIRECTIONS,
     FINE,
     GRID_HEIGHT,
     GRID_WIDTH,
-    Field,
     coarse_creases,
     surface_of,
 )
@@ -41,7 +41,6 @@ LEVELS_PER_DEVIATION = 32  # so a byte holds four deviations either way
 INPUT_SHAPE = GRID_HEIGHT, GRID_WIDTH, DIRECTIONS
 
 Vectors = NDArray[np.int8]
-Mask = NDArray[np.bool_]
 
 
 class Model:

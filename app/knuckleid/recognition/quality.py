@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from knuckleid.recognition.images import Crop, Field, painted_over, resize
+from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.images import Crop, painted_over, resize
 
 MEASURED_PIXELS = 6000  # about what the matcher sees; finer detail, or noise, does not matter
 MARGIN = 1 / 14  # left out on every side, since scanners draw borders

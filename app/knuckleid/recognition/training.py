@@ -3,12 +3,14 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from knuckleid.errors import TooFewSamplesError
+from knuckleid.progress import Progress
+from knuckleid.recognition.arrays import Mask
 from knuckleid.recognition.eifi import EiFi
 from knuckleid.recognition.examples import (
     Knuckle,
@@ -18,7 +20,7 @@ from knuckleid.recognition.examples import (
     with_mirrors,
 )
 from knuckleid.recognition.images import Crop
-from knuckleid.recognition.model import MOST_SELECTED, Mask, Model
+from knuckleid.recognition.model import MOST_SELECTED, Model
 from knuckleid.recognition.selection import Problem, mmboa
 from knuckleid.recognition.tiles import to_values
 from knuckleid.recognition.validation import Validation
@@ -31,8 +33,6 @@ UNSEEN_SHARE = 0.25
 FEWEST_ROWS = 2000  # a small gallery gets more jittered copies, enough to span all the features
 FEWEST_COPIES = 5
 SUBSPACE = 900  # principal components in which LDA works
-
-Progress = Callable[[str, float], None]  # a stage and the share of all work done; raise to cancel
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from sqlalchemy import Connection
 
 from knuckleid.clock import now
 from knuckleid.errors import ConflictError, SetupError
+from knuckleid.progress import Progress
 from knuckleid.schemas import EventType
 from knuckleid.services import maintenance
 from knuckleid.services.installation import read_keys
-from knuckleid.services.maintenance import Progress
 from knuckleid.settings import Settings
 from knuckleid.storage import (
     archive,

@@ -66,14 +66,12 @@ def advance_pending(installation: Installation) -> None:
 
 def read(actor: Actor, erasure_id: int) -> Erasure:
     with actor.installation.database.read() as db:
-        return _describe(rows.get_in_gallery(db, tables.erasures, actor.gallery_id, erasure_id))
+        return _describe(erasures.get(db, actor.gallery_id, erasure_id))
 
 
 def page(actor: Actor, window: Window) -> Page[Erasure]:
     with actor.installation.database.read() as db:
-        return page_of(
-            rows.page_in_gallery(db, tables.erasures, actor.gallery_id, window), _describe
-        )
+        return page_of(erasures.page(db, actor.gallery_id, window), _describe)
 
 
 def _complete(installation: Installation, done: list[Record]) -> None:

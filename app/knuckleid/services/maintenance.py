@@ -1,6 +1,6 @@
 """What backup, restore and key rotation share. None of them creates an installation unasked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,8 +12,6 @@ from knuckleid.settings import Settings
 from knuckleid.storage import migration, secrets
 from knuckleid.storage.database import Database
 from knuckleid.storage.encryption import Cipher
-
-Progress = Callable[[str, float], object]  # gets the stage, and the share of it that is done
 
 
 @contextmanager

@@ -35,34 +35,30 @@ def queue(db: Connection, actor: Actor, cause: str) -> Record:
 
 def read(actor: Actor, training_id: int) -> Training:
     with actor.installation.database.read() as db:
-        return Training.model_validate(
-            rows.get_in_gallery(db, tables.trainings, actor.gallery_id, training_id)
-        )
+        return Training.model_validate(trainings.get(db, actor.gallery_id, training_id))
 
 
 def page(actor: Actor, window: Window) -> Page[Training]:
     with actor.installation.database.read() as db:
         return page_of(
-            rows.page_in_gallery(db, tables.trainings, actor.gallery_id, window),
+            trainings.page(db, actor.gallery_id, window),
             Training.model_validate,
         )
 
 
 def cancel(actor: Actor, training_id: int) -> Training:
     with actor.change() as (db, gallery):
-        job = rows.get_in_gallery(db, tables.trainings, gallery.id, training_id)
+        job = trainings.get(db, gallery.id, training_id)
         if not job.finished_at:
             finish(db, actor, job, TrainingStatus.CANCELLED, "Cancelled on request.")
         elif job.status != TrainingStatus.CANCELLED:
             raise ConflictError(f"The training has {job.status} already.")
-        return Training.model_validate(
-            rows.get_in_gallery(db, tables.trainings, gallery.id, training_id)
-        )
+        return Training.model_validate(trainings.get(db, gallery.id, training_id))
 
 
 def is_held(db: Connection, job: Record) -> bool:
     """Whether this attempt may still write: not cancelled, and not taken over."""
-    current = rows.get_in_gallery(db, tables.trainings, job.gallery_id, job.id)
+    current = trainings.get(db, job.gallery_id, job.id)
     return (current.status, current.attempt) == (TrainingStatus.RUNNING, job.attempt)
 
 

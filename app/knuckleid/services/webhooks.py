@@ -39,24 +39,20 @@ def create(access: Access, new: NewWebhook) -> CreatedWebhook:
 
 def read(access: Access, webhook_id: int) -> Webhook:
     with access.installation.database.read() as db:
-        return _describe(rows.get_in_gallery(db, tables.webhooks, access.gallery_id, webhook_id))
+        return _describe(webhooks.get(db, access.gallery_id, webhook_id))
 
 
 def page(access: Access, window: Window) -> Page[Webhook]:
     with access.installation.database.read() as db:
         return page_of(
-            rows.page_in_gallery(
-                db, tables.webhooks, access.gallery_id, window, newest_first=False
-            ),
+            webhooks.page(db, access.gallery_id, window),
             _describe,
         )
 
 
 def delete(access: Access, webhook_id: int) -> None:
     with access.change() as (db, gallery):
-        rows.delete(
-            db, tables.webhooks, rows.get_in_gallery(db, tables.webhooks, gallery.id, webhook_id).id
-        )
+        rows.delete(db, tables.webhooks, webhooks.get(db, gallery.id, webhook_id).id)
         access.record(db, EventType.WEBHOOK_DELETED, webhook_id=webhook_id)
 
 
@@ -64,7 +60,7 @@ def delivery_log(
     access: Access, webhook_id: int, status: DeliveryStatus | None, window: Window
 ) -> Page[Delivery]:
     with access.installation.database.read() as db:
-        rows.get_in_gallery(db, tables.webhooks, access.gallery_id, webhook_id)
+        webhooks.get(db, access.gallery_id, webhook_id)
         return page_of(deliveries.page(db, webhook_id, status, window), Delivery.model_validate)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from sqlalchemy import Connection, exists, select
 
 from knuckleid.clock import now
+from knuckleid.storage import rows
 from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import erasures, models, trainings
 
@@ -23,6 +25,9 @@ _TRAINING_SAW_SUBJECT = (
     & (trainings.c.revision < erasures.c.revision)
 )
 _AWAITS_MODELS = exists().where(_MODEL_SAW_SUBJECT) | exists().where(_TRAINING_SAW_SUBJECT)
+
+get = partial(rows.get_in_gallery, erasures)
+page = partial(rows.page_in_gallery, erasures)
 
 
 def pending(db: Connection) -> Sequence[Record]:

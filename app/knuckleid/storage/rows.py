@@ -50,13 +50,13 @@ def one(db: Connection, query: Query, missing: str) -> Record:
     return row
 
 
-def get_in_gallery(db: Connection, table: Table, gallery_id: int, row_id: int) -> Record:
+def get_in_gallery(table: Table, db: Connection, gallery_id: int, row_id: int) -> Record:
     query = _in_gallery(table, gallery_id).where(table.c.id == row_id)
     return one(db, query, f"There is no {table.name.removesuffix('s')} {row_id}.")
 
 
 def page_in_gallery(
-    db: Connection, table: Table, gallery_id: int, window: Window, *, newest_first: bool = True
+    table: Table, db: Connection, gallery_id: int, window: Window, *, newest_first: bool = True
 ) -> Rows:
     return page(db, _in_gallery(table, gallery_id), table.c.id, window, newest_first=newest_first)
 

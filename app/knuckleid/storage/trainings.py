@@ -1,15 +1,20 @@
 """Training jobs. A worker holds a running one by a lease, which lapses if the worker dies."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy import Connection, select
 
+from knuckleid.storage import rows
 from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import trainings
 
 _UNFINISHED = (
     select(trainings).where(trainings.c.status.in_(["queued", "running"])).order_by(trainings.c.id)
 )
+
+get = partial(rows.get_in_gallery, trainings)
+page = partial(rows.page_in_gallery, trainings)
 
 
 def unfinished(db: Connection, gallery_id: int | None = None) -> Sequence[Record]:

@@ -1,6 +1,7 @@
 """Webhook targets."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy import Connection, select
 
@@ -9,6 +10,9 @@ from knuckleid.storage import rows
 from knuckleid.storage.encryption import Cipher
 from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import webhooks
+
+get = partial(rows.get_in_gallery, webhooks)
+page = partial(rows.page_in_gallery, webhooks, newest_first=False)
 
 
 def add(

@@ -12,9 +12,9 @@ from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.paper.fingers import TRAIN, Finger
 from knuckleid.evaluation.paper.measures import Matching, Measures, measure
 from knuckleid.evaluation.rates import Values
+from knuckleid.recognition.arrays import Mask
 from knuckleid.recognition.eifi import EiFi
 from knuckleid.recognition.images import read_picture, to_grey
-from knuckleid.recognition.selection.search import Mask
 
 SIZE = 220, 110  # of PolyU's crops; other sizes are resampled to it
 # The paper inverts the within-class scatter, which is singular for pixels, and names no remedy.

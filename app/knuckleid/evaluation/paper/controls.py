@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from knuckleid.evaluation.acquisition import Progress, Survey
+from knuckleid.evaluation.acquisition import Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.paper.bench import Bench, Pixels
 from knuckleid.evaluation.paper.fingers import TRAIN, Finger
@@ -12,6 +12,7 @@ from knuckleid.evaluation.paper.measures import Matching, Means, Measures, avera
 from knuckleid.evaluation.paper.runs import Run, Seeds, Series, means, race
 from knuckleid.evaluation.site import Site
 from knuckleid.evaluation.trials import Trial, comparing, identifying, run_trials
+from knuckleid.progress import Progress
 from knuckleid.recognition.selection.estimators import FEATURE_COST
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from knuckleid.evaluation.acquisition import Progress, Survey
+from knuckleid.evaluation.acquisition import Survey
 from knuckleid.evaluation.dataset import Dataset
 from knuckleid.evaluation.paper.bench import Bench, read_pixels
 from knuckleid.evaluation.paper.controls import pixel_controls, service_control
@@ -15,6 +15,7 @@ from knuckleid.evaluation.paper.measures import Means
 from knuckleid.evaluation.paper.published import TABLE_3, TABLE_4
 from knuckleid.evaluation.paper.runs import Run, Series, means, paired_test, race
 from knuckleid.evaluation.protocol import distinct
+from knuckleid.progress import Progress
 
 FORMAT_VERSION = 1
 EIGEN_SHARES = {"ei": 1, "fi": 0, "eifi": 0.5}

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuckleid.evaluation.acquisition import Progress, Survey
+from knuckleid.evaluation.acquisition import Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.errors import UnusableDataError
 from knuckleid.evaluation.protocol import distinct
+from knuckleid.progress import Progress
 
 FINGERS = 40
 TRAIN, TEST = 3, 2

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from knuckleid.recognition.images import Field
+from knuckleid.recognition.arrays import Field
 
 Points = NDArray[np.complex128]
 

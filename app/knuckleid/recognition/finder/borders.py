@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from knuckleid.recognition.images import Field
+from knuckleid.recognition.arrays import Field
 
 DENSITY = 24  # positions across one expected finger width
 NARROWEST, WIDEST = 13, 38

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.finder.axis import Axis, Points
 from knuckleid.recognition.finder.borders import DENSITY, follow_borders
-from knuckleid.recognition.images import Field, Pixels, to_grey
+from knuckleid.recognition.images import Pixels, to_grey
 
 COVER, SHADING, IN_VIEW = range(3)  # the layers
 

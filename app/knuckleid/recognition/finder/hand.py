@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.finder.fingers import Finger, trace_finger, tracing_layers
 from knuckleid.recognition.finder.silhouette import Silhouette
 from knuckleid.recognition.finder.skin import skin_maps
-from knuckleid.recognition.images import Field, Pixels
+from knuckleid.recognition.images import Pixels
 
 MAX_FINGERS = 4
 # A finger's width over the silhouette's radius: for a hand, for part of one, for a lone finger.

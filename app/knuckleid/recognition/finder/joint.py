@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.finder.fingers import Finger
-from knuckleid.recognition.images import Field, Pixels
+from knuckleid.recognition.images import Pixels
 
 # All lengths are in finger widths, and places are counted from the tip.
 SEARCHED, SEARCHED_BREADTH = (0.4, 5.4), 0.6

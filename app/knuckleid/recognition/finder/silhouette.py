@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.finder.axis import Axis, Points
-from knuckleid.recognition.images import Field
 
 SKIN_LEVEL = 0.4  # under a half, as nails are paler than skin
 MAX_PIECES = 4  # a ring can cut a finger off from the rest

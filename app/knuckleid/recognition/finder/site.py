@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.finder.axis import Axis
 from knuckleid.recognition.finder.fingers import Finger
 from knuckleid.recognition.finder.joint import Joint, find_joint
-from knuckleid.recognition.images import Crop, Field, Pixels, painted_over, resize, to_grey
+from knuckleid.recognition.images import Crop, Pixels, painted_over, resize, to_grey
 
 # In finger widths. The skin around the creases counts: it outlasts a blur that wipes them out.
 CROP_LENGTH, CROP_BREADTH = 2.2, 0.88

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from knuckleid.recognition.images import Field, Pixels
+from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.images import Pixels
 
 # Shadows shift logarithms without changing their differences. The 20 quietens dark noise.
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 20)

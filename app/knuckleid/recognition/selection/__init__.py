@@ -3,7 +3,7 @@
 from knuckleid.recognition.selection.estimators import GWO, MMBOA
 from knuckleid.recognition.selection.fitness import MarginFitness, NeighbourFitness
 from knuckleid.recognition.selection.magnetotaxis import Magnetism, mmboa
-from knuckleid.recognition.selection.search import Problem, Selection, random_search
+from knuckleid.recognition.selection.search import Problem, Selection
 from knuckleid.recognition.selection.wolves import gwo
 
 __all__ = [
@@ -16,5 +16,4 @@ __all__ = [
     "Selection",
     "gwo",
     "mmboa",
-    "random_search",
 ]

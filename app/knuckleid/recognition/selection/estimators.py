@@ -13,9 +13,10 @@ from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from knuckleid.recognition.selection.fitness import Labels, NeighbourFitness, Vectors
+from knuckleid.recognition.arrays import Mask, Matrix
+from knuckleid.recognition.selection.fitness import Labels, NeighbourFitness
 from knuckleid.recognition.selection.magnetotaxis import GENERATIONS, PUBLISHED, Magnetism, mmboa
-from knuckleid.recognition.selection.search import POPULATION, Fitness, Mask, Problem, Selection
+from knuckleid.recognition.selection.search import POPULATION, Fitness, Problem, Selection
 from knuckleid.recognition.selection.wolves import EVALUATIONS, gwo
 
 # Small enough that, below a thousand probes, it only decides between equally accurate masks.
@@ -51,7 +52,7 @@ class _Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     @abstractmethod
     def _search(self, problem: Problem, seed: int) -> Selection: ...
 
-    def _fitness(self, rows: Vectors, labels: Labels) -> Fitness:
+    def _fitness(self, rows: Matrix, labels: Labels) -> Fitness:
         if self.cv is None:
             return NeighbourFitness((rows, labels), feature_cost=self.feature_cost)
         folds = [

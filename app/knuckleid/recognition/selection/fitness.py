@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knuckleid.recognition.selection.search import Costs, Mask
+from knuckleid.recognition.arrays import Mask, Matrix
+from knuckleid.recognition.selection.search import Costs
 
-Vectors = NDArray[np.floating[Any]]
 Labels = NDArray[Any]
 
 # Distances are made a few probes at a time, so that they stay in the processor's cache.
@@ -22,8 +22,8 @@ class NeighbourFitness:
 
     def __init__(
         self,
-        references: tuple[Vectors, Labels],
-        probes: tuple[Vectors, Labels] | None = None,
+        references: tuple[Matrix, Labels],
+        probes: tuple[Matrix, Labels] | None = None,
         feature_cost: float = 0.0,
     ) -> None:
         reference_vectors, self._reference_labels = references
@@ -48,7 +48,7 @@ class NeighbourFitness:
         return np.asarray(is_right.mean(axis=0))
 
     def _nearest(
-        self, weights: Vectors, half_norms: Vectors, start: int, count: int
+        self, weights: Matrix, half_norms: Matrix, start: int, count: int
     ) -> NDArray[np.intp]:
         """(probes, masks). The nearest reference r to p is the one with most p.r - |r|^2 / 2."""
         masked = self._probes[start : start + count, None] * weights
@@ -74,8 +74,8 @@ class MarginFitness:
 
     def __init__(
         self,
-        probes: Vectors,
-        references: Vectors,
+        probes: Matrix,
+        references: Matrix,
         candidates: NDArray[np.integer[Any]],
         is_right: NDArray[np.bool_],
         softness: float = 0.05,
@@ -98,7 +98,7 @@ class MarginFitness:
         losses = np.logaddexp(0, -self.margins(masks) / self._softness) / np.log(2)
         return np.asarray(losses.mean(axis=1) + self._feature_cost * masks.mean(axis=1), np.float64)
 
-    def margins(self, masks: Mask) -> Vectors:
+    def margins(self, masks: Mask) -> Matrix:
         """(masks, probes): the best right cosine less the best wrong one."""
         weights = masks.T.astype(np.float32)
         cosines = np.tensordot(self._products, weights, 1)
@@ -109,5 +109,5 @@ class MarginFitness:
         return np.asarray((right - wrong).T)
 
 
-def _norms(squares: Vectors, weights: Vectors) -> Vectors:
+def _norms(squares: Matrix, weights: Matrix) -> Matrix:
     return np.asarray(np.sqrt(np.tensordot(squares, weights, 1) + np.finfo(np.float32).tiny))

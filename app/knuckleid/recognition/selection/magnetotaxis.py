@@ -13,8 +13,8 @@ from knuckleid.recognition.selection.search import (
     POPULATION,
     Cells,
     Costs,
+    OnGeneration,
     Problem,
-    Progress,
     Search,
     Selection,
 )
@@ -48,7 +48,7 @@ def mmboa(
     population: int = POPULATION,
     magnetism: Magnetism = PUBLISHED,
     seed: int | None = 0,
-    progress: Progress | None = None,
+    progress: OnGeneration | None = None,
 ) -> Selection:
     """A generation costs about 2.25 evaluations a cell."""
     search = Search(problem, seed, progress)

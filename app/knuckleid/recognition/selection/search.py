@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]  # (features,), or (masks, features) for a population
+from knuckleid.recognition.arrays import Mask
+
 Costs = NDArray[np.float64]  # one a mask; lower is better
 Cells = NDArray[np.float64]  # (cells, features); a cell keeps the features where it exceeds KEEP
 Fitness = Callable[[Mask], Costs]
-Progress = Callable[[float], None]  # told the share done after each generation; raise to cancel
+OnGeneration = Callable[[float], None]  # told the share done; raise to cancel
 
 KEEP = 0.5
 POPULATION = 50  # the paper's table 1
@@ -44,7 +45,7 @@ class Selection:
 class Search:
     """One run. Counts the evaluations, and keeps the best cell ever seen."""
 
-    def __init__(self, problem: Problem, seed: int | None, progress: Progress | None) -> None:
+    def __init__(self, problem: Problem, seed: int | None, progress: OnGeneration | None) -> None:
         self.problem = problem
         self.rng = np.random.default_rng(seed)
         self.evaluations = 0
@@ -83,13 +84,3 @@ class Search:
     def result(self) -> Selection:
         mask = self.problem.masks(self.best_cell[None])[0]
         return Selection(mask, self.best_cost, self._convergence, self.evaluations)
-
-
-def random_search(problem: Problem, evaluations: int, seed: int | None = 0) -> Selection:
-    """The best of so many random masks: what a search has to beat to be worth its name."""
-    search = Search(problem, seed, None)
-    search.start(min(POPULATION, evaluations))
-    while (left := evaluations - search.evaluations) > 0:
-        search.evaluate(search.fresh_cells(min(POPULATION, left)))
-        search.end_generation(search.evaluations / evaluations)
-    return search.result()

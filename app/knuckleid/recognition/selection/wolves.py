@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.random import Generator
 
+from knuckleid.recognition.arrays import Mask
 from knuckleid.recognition.selection.search import (
     KEEP,
     POPULATION,
     Cells,
     Costs,
-    Mask,
+    OnGeneration,
     Problem,
-    Progress,
     Search,
     Selection,
 )
@@ -26,7 +26,7 @@ def gwo(
     *,
     population: int = POPULATION,
     seed: int | None = 0,
-    progress: Progress | None = None,
+    progress: OnGeneration | None = None,
 ) -> Selection:
     """Spends exactly so many evaluations, so that it can be given another search's budget."""
     search = Search(problem, seed, progress)

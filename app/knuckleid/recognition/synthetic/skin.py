@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from knuckleid.recognition.images import Field
+from knuckleid.recognition.arrays import Field
 
 SKIN_WIDTH, SKIN_HEIGHT = 260, 150  # a crop and a margin for the finger to move in
 SUBPIXEL_BITS = 3

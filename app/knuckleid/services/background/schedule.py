@@ -10,7 +10,7 @@ from knuckleid.services import trainings as training_service
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.settings import Settings
-from knuckleid.storage import erasures, galleries, models, rows, samples, tables, trainings
+from knuckleid.storage import erasures, galleries, models, samples, trainings
 from knuckleid.storage.rows import Record, Window
 
 # A model serves people that it never saw about as well, so it need only follow large changes.
@@ -51,6 +51,6 @@ def _failed_lately(db: Connection, gallery: Record) -> bool:
         job.cause == "erasure"
         and job.status != TrainingStatus.SUCCEEDED
         and now() - job.finished_at < PAUSE_AFTER_FAILURE
-        for job in rows.page_in_gallery(db, tables.trainings, gallery.id, Window(None, 1)).records
+        for job in trainings.page(db, gallery.id, Window(None, 1)).records
         if job.finished_at
     )

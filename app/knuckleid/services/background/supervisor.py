@@ -81,7 +81,7 @@ def _start(db: Connection, gallery: Record, job: Record) -> Record:
         leased_until=now() + LEASE,
         started_at=now(),
     )
-    return rows.get_in_gallery(db, tables.trainings, gallery.id, job.id)
+    return trainings.get(db, gallery.id, job.id)
 
 
 def _renew(installation: Installation, job: Record) -> bool:

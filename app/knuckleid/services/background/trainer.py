@@ -147,7 +147,7 @@ def main(gallery_id: int, training_id: int, attempt: int) -> None:
     cv2.setNumThreads(1)
     with open_installation(settings) as installation:
         with installation.database.read() as db:
-            job = rows.get_in_gallery(db, tables.trainings, gallery_id, training_id)
+            job = trainings.get(db, gallery_id, training_id)
         if job.attempt != attempt:
             return
         try:
