@@ -1,5 +1,10 @@
 """The one exception tree. Each error has a stable code; none knows an HTTP status."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+_MOST_FAULTS = 5
+
 
 class KnuckleidError(Exception):
     code = "error"
@@ -67,6 +72,12 @@ class ConflictError(KnuckleidError):
 
 class InvalidRequestError(KnuckleidError):
     code = "invalid_request"
+
+    @classmethod
+    def listing(cls, faults: Sequence[Mapping[str, Any]]) -> Self:
+        """From the `errors()` of pydantic, whose places may hold text that UTF-8 cannot."""
+        named = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}." for it in faults[:_MOST_FAULTS])
+        return cls(" ".join(named).encode(errors="replace").decode())
 
 
 class RequestTooLargeError(KnuckleidError):

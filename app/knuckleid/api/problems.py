@@ -49,7 +49,6 @@ _FRAMEWORK_ERRORS = MappingProxyType(
         503: errors.UnavailableError,
     }
 )
-_MAX_FAULTS = 5
 
 
 async def handle(request: Request, raised: Exception) -> Response:
@@ -91,11 +90,7 @@ def _translate(raised: Exception) -> KnuckleidError:
         case KnuckleidError():
             return raised
         case RequestValidationError():
-            faults = (
-                f"{'.'.join(map(str, e['loc']))}: {e['msg']}."
-                for e in raised.errors()[:_MAX_FAULTS]
-            )
-            return errors.InvalidRequestError(" ".join(faults).encode(errors="replace").decode())
+            return errors.InvalidRequestError.listing(raised.errors())
         case HTTPException():
             kind = _FRAMEWORK_ERRORS.get(raised.status_code, errors.InvalidRequestError)
             return kind(f"{raised.detail}.")

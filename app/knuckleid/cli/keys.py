@@ -36,8 +36,7 @@ def create(
     try:
         new = NewKey(name=name, role=role, galleries=gallery or None, expires_at=expires_at)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InvalidRequestError(f"{fault['loc'][0]}: {fault['msg']}.") from None
+        raise InvalidRequestError.listing(error.errors()) from None
     with _installation() as installation:
         typer.echo(keys.create(installation, None, new).key)
 

@@ -41,8 +41,7 @@ def fields_of(kind: type[Input], **values: object) -> dict[str, Any]:
     try:
         return kind.model_validate(values).model_dump(mode="json", exclude_unset=True)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
-        raise InvalidRequestError(" ".join(faults)) from None
+        raise InvalidRequestError.listing(error.errors()) from None
 
 
 def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:
