@@ -1,0 +1,71 @@
+"""The audit log."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import Field
+
+from knuckleid.schemas.base import MAX_PAGE, PAGE, Input, Output
+from knuckleid.schemas.fields import GalleryName, Id, KeyName, Line, Moment, Score, SubjectId
+from knuckleid.schemas.keys import Role
+
+
+class EventType(StrEnum):
+    MATCH = "decision.match"
+    NO_MATCH = "decision.no_match"
+    RETAKE = "decision.retake"
+    VERIFY_LOCKED = "verify.locked"
+    IMAGES_COMPARED = "images.compared"
+    SUBJECT_CREATED = "subject.created"
+    SUBJECT_UPDATED = "subject.updated"
+    SUBJECT_EXPORTED = "subject.exported"
+    SUBJECT_ERASED = "subject.erased"
+    ERASURE_COMPLETED = "erasure.completed"
+    CONSENT_RECORDED = "consent.recorded"
+    CONSENT_WITHDRAWN = "consent.withdrawn"
+    SAMPLES_ADDED = "samples.added"
+    SAMPLE_DELETED = "sample.deleted"
+    TRAINING_QUEUED = "training.queued"
+    TRAINING_FINISHED = "training.finished"
+    MODEL_ACTIVATED = "model.activated"
+    GALLERY_CREATED = "gallery.created"
+    GALLERY_UPDATED = "gallery.updated"
+    GALLERY_DELETED = "gallery.deleted"
+    KEY_CREATED = "key.created"
+    KEY_REVOKED = "key.revoked"
+    WEBHOOK_CREATED = "webhook.created"
+    WEBHOOK_DISABLED = "webhook.disabled"
+    WEBHOOK_DELETED = "webhook.deleted"
+    BACKUP_RESTORED = "backup.restored"
+    ENCRYPTION_ROTATED = "encryption.rotated"
+
+
+class Event(Output):
+    id: Id
+    at: Moment
+    type: EventType
+    gallery: GalleryName | None
+    subject_id: SubjectId | None = Field(description="Null once the subject is erased.")
+    key_id: Id | None = Field(description="Null for the service itself and the command line.")
+    key_name: KeyName | None
+    key_role: Role | None
+    model_id: Id | None
+    operation: Literal["identify", "verify"] | None
+    reason: str | None = Field(examples=[None])
+    score: Score | None
+    detail: dict[str, Any] | None = Field(examples=[None])
+
+
+class EventFilter(Input):
+    type: EventType | None = None
+    subject_id: SubjectId | None = None
+    key_id: Id | None = None
+    operation: Literal["identify", "verify"] | None = None
+    reason: Line | None = None
+    since: Moment | None = None
+    until: Moment | None = Field(None, description="Not included.")
+
+
+class EventQuery(EventFilter):
+    cursor: Id | None = Field(None, description="The `next_cursor` of the page before.")
+    limit: int = Field(PAGE, ge=1, le=MAX_PAGE)

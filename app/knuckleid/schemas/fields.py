@@ -1,0 +1,70 @@
+"""Single values, with their limits and examples."""
+
+import json
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AwareDatetime, Field
+
+MAX_IMAGES = 32
+MAX_METADATA_BYTES = 16 * 1024
+MAX_METADATA_DEPTH = 16
+
+
+def _storable_time(moment: datetime) -> datetime:
+    if not 1900 <= moment.year <= 9998:
+        raise ValueError("the year must be from 1900 to 9998")
+    return moment
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(levels == 0 or _is_deeper(each, levels - 1) for each in inner)
+
+
+def _storable_json(value: dict[str, Any]) -> dict[str, Any]:
+    if _is_deeper(value, MAX_METADATA_DEPTH):
+        raise ValueError(f"it may be nested at most {MAX_METADATA_DEPTH} deep")
+    if len(json.dumps(value, ensure_ascii=False, allow_nan=False).encode()) > MAX_METADATA_BYTES:
+        raise ValueError(f"at most {MAX_METADATA_BYTES} bytes of JSON fit")
+    return value
+
+
+_ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
+
+Id = Annotated[int, Field(ge=1, le=2**53, examples=[7])]
+Count = Annotated[int, Field(examples=[3])]
+Fraction = Annotated[float, Field(examples=[0.5])]
+Score = Annotated[float, Field(examples=[14.2])]
+Moment = Annotated[
+    AwareDatetime, AfterValidator(_storable_time), Field(examples=["2030-01-31T09:00:00Z"])
+]
+Line = Annotated[str, Field(max_length=200, pattern=_ONE_LINE)]
+GalleryName = Annotated[
+    str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", examples=["default"])
+]
+# No slash, and not dots alone, because the id is a part of paths.
+SubjectId = Annotated[
+    str,
+    Field(
+        max_length=128,
+        pattern=r"^\.*[^\x00-\x1f\x7f/.][^\x00-\x1f\x7f/]*$",
+        examples=["employee-17"],
+    ),
+]
+SubjectName = Annotated[Line, Field(examples=["Employee 17"])]
+KeyName = Annotated[Line, Field(min_length=1, examples=["front-door"])]
+Metadata = Annotated[
+    dict[str, Any], AfterValidator(_storable_json), Field(examples=[{"team": "workshop"}])
+]
+Rate = Annotated[float, Field(ge=1e-9, le=0.05, examples=[0.001])]
+Days = Annotated[float, Field(gt=0, le=36_500, examples=[365])]
+Png = Annotated[str, Field(description="A PNG file in base64.", examples=["iVBORw0KGgo="])]
+Quality = Annotated[dict[str, float], Field(examples=[{"brightness": 0.52}])]
+Outline = Annotated[
+    list[tuple[float, float]],
+    Field(
+        description="Four corners, in pixels of the upright picture.",
+        examples=[[[0, 0], [220, 0], [220, 110], [0, 110]]],
+    ),
+]

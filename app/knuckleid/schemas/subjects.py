@@ -1,0 +1,99 @@
+"""Subjects, with their consent, samples and erasure."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from knuckleid.schemas.base import Input, Output
+from knuckleid.schemas.events import Event
+from knuckleid.schemas.fields import (
+    Count,
+    GalleryName,
+    Id,
+    Metadata,
+    Moment,
+    Png,
+    Quality,
+    SubjectId,
+    SubjectName,
+)
+
+
+class NewConsent(Input):
+    statement: str = Field(
+        min_length=1,
+        max_length=4000,
+        description="What was agreed to: the text itself, or the form's name and version.",
+        examples=["Consent form v2, signed on paper"],
+    )
+    given_at: Moment | None = Field(None, description="Now, if left out.", examples=[None])
+
+
+class Consent(Output):
+    statement: str = Field(examples=["Consent form v2, signed on paper"])
+    given_at: Moment
+    withdrawn_at: Moment | None = None
+
+
+class SubjectChange(Input):
+    """Fields that are left out stay as they are. Null clears one."""
+
+    name: SubjectName | None = None
+    metadata: Metadata = Field(default_factory=dict)
+    suspended: bool = False
+    valid_from: Moment | None = Field(None, examples=[None])
+    valid_until: Moment | None = None
+    erase_at: Moment | None = Field(None, description="When to erase the subject by itself.")
+
+
+class NewSubject(SubjectChange):
+    id: SubjectId
+
+
+class Subject(Output):
+    id: SubjectId
+    name: SubjectName | None
+    metadata: Metadata
+    suspended: bool
+    valid_from: Moment | None
+    valid_until: Moment | None
+    erase_at: Moment | None
+    consent: Consent | None
+    samples: Count
+    created_at: Moment
+    last_active_at: Moment = Field(description="The last enrolment or match, to the minute.")
+
+
+class Sample(Output):
+    id: Id
+    quality: Quality
+    created_at: Moment
+
+
+class Enrolment(Output):
+    subject_id: SubjectId
+    added: Count = Field(description="How many of the samples are new.")
+    samples: list[Sample] = Field(description="One for each knuckle in the images.")
+
+
+class Erasure(Output):
+    id: Id
+    status: Literal["pending", "complete"]
+    cause: Literal["request", "end_date", "idle"]
+    requested_at: Moment
+    completed_at: Moment | None = Field(examples=[None])
+
+
+class ExportedSample(Sample):
+    crop: Png | None = Field(description="Null if it is damaged.")
+    template: str | None = Field(description="In base64.", examples=["AQID"])
+
+
+class SubjectExport(Output):
+    """All that is held on a subject."""
+
+    gallery: GalleryName
+    exported_at: Moment
+    subject: Subject
+    samples: list[ExportedSample]
+    events: list[Event]
