@@ -40,10 +40,7 @@ def read(actor: Actor, training_id: int) -> Training:
 
 def page(actor: Actor, window: Window) -> Page[Training]:
     with actor.installation.database.read() as db:
-        return page_of(
-            trainings.page(db, actor.gallery_id, window),
-            Training.model_validate,
-        )
+        return page_of(trainings.page(db, actor.gallery_id, window), Training.model_validate)
 
 
 def cancel(actor: Actor, training_id: int) -> Training:

@@ -44,10 +44,7 @@ def read(access: Access, webhook_id: int) -> Webhook:
 
 def page(access: Access, window: Window) -> Page[Webhook]:
     with access.installation.database.read() as db:
-        return page_of(
-            webhooks.page(db, access.gallery_id, window),
-            _describe,
-        )
+        return page_of(webhooks.page(db, access.gallery_id, window), _describe)
 
 
 def delete(access: Access, webhook_id: int) -> None:

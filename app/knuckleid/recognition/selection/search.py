@@ -11,7 +11,7 @@ from knuckleid.recognition.arrays import Mask
 Costs = NDArray[np.float64]  # one a mask; lower is better
 Cells = NDArray[np.float64]  # (cells, features); a cell keeps the features where it exceeds KEEP
 Fitness = Callable[[Mask], Costs]
-OnGeneration = Callable[[float], None]  # told the share done; raise to cancel
+OnGeneration = Callable[[float], object]  # told the share done; raise to cancel
 
 KEEP = 0.5
 POPULATION = 50  # the paper's table 1
