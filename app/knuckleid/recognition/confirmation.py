@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 from knuckleid.recognition.decision import VERIFY_RATE, threshold_for
 from knuckleid.recognition.elastic import Search, match
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.probe import POSES, Probe
 from knuckleid.recognition.template import Template
 
 # Crops of one finger lie up to a third of their height and a fifth of their length apart.
 COARSE_SEARCH = Search(height=24, width=48, floor=0.022, stiffness=1.3)
 SCREENING_SEARCH = COARSE_SEARCH._replace(height=16, width=32)
 FINE_SEARCH = Search(height=16, width=32, floor=0.02, stiffness=1.3)
+# A pose that fits this well ends the search for one. Strangers' coarse gains stay below 4.
+CLEAR_GAIN = 6.0
 
 # The share of strangers' pairs whose mean gain exceeds g is at most 10 ** -((g - ORIGIN) / DECADE).
 # docs/method.md says how the line was fitted.
@@ -36,12 +38,15 @@ def is_same_finger(probe: Probe, template: Template) -> bool:
 
 
 def best_alignment(probe: Probe, template: Template) -> Alignment:
-    return max(
-        Alignment(*match(coarse, template.coarse, 0, 0, COARSE_SEARCH), pose)
-        for pose, coarse in enumerate(probe.coarse)
-    )
+    tried = []
+    for pose in range(len(POSES)):
+        gain, down, right = match(probe.coarse(pose), template.coarse, 0, 0, COARSE_SEARCH)
+        tried.append(Alignment(gain, down, right, pose))
+        if gain >= CLEAR_GAIN:
+            break
+    return max(tried)
 
 
 def screening_gain(probe: Probe, template: Template, pose: int) -> float:
-    """A rough likeness, at a fifteenth of the cost of `pair_score`. It decides nothing."""
-    return match(probe.coarse[pose], template.coarse, 0, 0, SCREENING_SEARCH)[0]
+    """A rough likeness, far cheaper than `pair_score`. It decides nothing."""
+    return match(probe.coarse(pose), template.coarse, 0, 0, SCREENING_SEARCH)[0]

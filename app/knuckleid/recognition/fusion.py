@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from knuckleid.recognition.confirmation import is_same_finger
 from knuckleid.recognition.decision import Candidate
-from knuckleid.recognition.probe import Pictures, Probe
+from knuckleid.recognition.probe import UPRIGHT, Pictures, Probe
 from knuckleid.recognition.template import Template
 
 MOST_FINGERS = 4
@@ -50,7 +50,8 @@ def fused(pictures: Pictures, confirmed: Sequence[Candidate], samples: int) -> l
 def _is_new(probe: Probe, fingers: list[Probe]) -> bool:
     """Two shots of one finger share their luck, so only the better one may count."""
     return probe not in fingers and not any(
-        is_same_finger(probe, Template(other.coarse[0], other.fine(0))) for other in fingers
+        is_same_finger(probe, Template(other.coarse(UPRIGHT), other.fine(UPRIGHT)))
+        for other in fingers
     )
 
 

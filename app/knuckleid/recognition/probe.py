@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.creases import coarse_creases, fine_creases, moved, surface_of
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.model import Model
@@ -11,33 +12,47 @@ from knuckleid.recognition.tiles import Words
 TURNS = (0, -9, 9)
 # A pose is an index into this: each turn, and then each turn upside down.
 POSES = (*TURNS, *(180 + turn for turn in TURNS))
+UPRIGHT = 0
+
+
+class _Turned:
+    def __init__(self, upright: Field, turn: int) -> None:
+        self.surface = moved(upright, turn) if turn else upright
+        self.creases = coarse_creases(self.surface)
+        self.coarse = self.creases.to_map()
+        self.fine: Words | None = None
 
 
 class Probe:
+    """Each map is made when first needed, and kept. Most matches need only the upright ones."""
+
     def __init__(self, crop: Crop) -> None:
-        upright = surface_of(crop)
-        self._surfaces = [moved(upright, turn) if turn else upright for turn in TURNS]
-        self._creases = [coarse_creases(surface) for surface in self._surfaces]
-        maps = [creases.to_map() for creases in self._creases]
-        self.coarse = [_way_up(words, pose) for pose, words in enumerate(2 * maps)]
-        self._fine: dict[int, Words] = {}
+        self._upright = surface_of(crop)
+        self._turns: dict[int, _Turned] = {}
         self._queries: dict[tuple[Model, int], Words] = {}
 
     def grid(self, pose: int) -> Words:
-        return _way_up(self._creases[pose % len(TURNS)].to_grid(), pose)
+        return _way_up(self._turned(pose).creases.to_grid(), pose)
 
     def queries(self, model: Model, pose: int) -> Words:
-        """Kept, since a probe is searched for more than once."""
         if (model, pose) not in self._queries:
             self._queries[model, pose] = model.queries(self.grid(pose))
         return self._queries[model, pose]
 
+    def coarse(self, pose: int) -> Words:
+        return _way_up(self._turned(pose).coarse, pose)
+
     def fine(self, pose: int) -> Words:
-        """Made when first needed: most matches need only one."""
-        turn = pose % len(TURNS)
-        if turn not in self._fine:
-            self._fine[turn] = fine_creases(self._surfaces[turn]).to_map()
-        return _way_up(self._fine[turn], pose)
+        turned = self._turned(pose)
+        if turned.fine is None:
+            turned.fine = fine_creases(turned.surface).to_map()
+        return _way_up(turned.fine, pose)
+
+    def _turned(self, pose: int) -> _Turned:
+        turn = TURNS[pose % len(TURNS)]
+        if turn not in self._turns:
+            self._turns[turn] = _Turned(self._upright, turn)
+        return self._turns[turn]
 
 
 Pictures = Sequence[Sequence[Probe]]  # for each picture, the knuckles in it
