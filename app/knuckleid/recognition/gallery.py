@@ -1,14 +1,15 @@
-"""The pipeline from probes to a decision: shortlist by EiFi, screen, confirm, fuse, decide."""
+"""The samples that a search runs over, and the questions that can be put to them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from knuckleid.recognition.confirmation import pair_score, screening_gain
-from knuckleid.recognition.decision import BEYOND_DOUBT, Candidate, Decision, decide, threshold_for
-from knuckleid.recognition.fusion import fused, likeliest_subject, tries_of
+from knuckleid.recognition.confirmation import pair_score
+from knuckleid.recognition.decision import Candidate, Decision, decide
+from knuckleid.recognition.fusion import fused, tries_of
 from knuckleid.recognition.index import Index, Samples
 from knuckleid.recognition.model import Model, Vectors
 from knuckleid.recognition.probe import Pictures, Probe
-from knuckleid.recognition.shortlist import BRIEF, QUICK, WIDE, Round, finalists, shortlist
+from knuckleid.recognition.search import Search
+from knuckleid.recognition.shortlist import BRIEF, ROUNDS, Round
 from knuckleid.recognition.template import Template
 from knuckleid.recognition.template_cache import CAPACITY, Load, TemplateCache
 
@@ -44,11 +45,7 @@ class Gallery:
 
     def glance(self, probes: Sequence[Probe], rate: float, exclude: int) -> Decision:
         """A brief search for one picture, which is enough where there are few samples."""
-        samples = self._index.samples.without(exclude)
-        confirmed = list(self._confirm([probes], 0, samples, BRIEF))
-        if confirmed and len(probes) > 1:
-            confirmed += self._fuse([probes], samples.of(likeliest_subject(confirmed)))
-        return decide(confirmed, rate, len(samples.ids) * tries_of([probes]))
+        return self._search([probes], self._index.samples.without(exclude), rate, [BRIEF])
 
     def verify(self, pictures: Pictures, subject: int, rate: float) -> Decision:
         samples = self._index.samples
@@ -58,46 +55,10 @@ class Gallery:
         anyone = int(samples.subjects[0]) if len(samples.ids) else subject
         return Decision(None, self._search(pictures, samples.of(anyone), rate).threshold, ())
 
-    def _search(self, pictures: Pictures, samples: Samples, rate: float) -> Decision:
-        comparisons = len(samples.ids) * tries_of(pictures)
-        certain = threshold_for(rate, comparisons) + BEYOND_DOUBT
-
-        def is_settled(candidates: list[Candidate]) -> bool:
-            return any(each.score >= certain for each in candidates)
-
-        confirmed: list[Candidate] = []
-        for picture in range(len(pictures)):
-            found = list(self._confirm(pictures, picture, samples, QUICK))
-            if not is_settled(found):
-                found += self._confirm(pictures, picture, samples, WIDE)
-            confirmed += found
-        if confirmed and tries_of(pictures) > 1 and not is_settled(confirmed):
-            confirmed += self._fuse(pictures, samples.of(likeliest_subject(confirmed)))
-        return decide(confirmed, rate, comparisons)
-
-    def _confirm(
-        self, pictures: Pictures, picture: int, samples: Samples, round_: Round
-    ) -> Iterator[Candidate]:
-        for knuckle, probe in enumerate(pictures[picture]):
-            nearest = shortlist(self.model, probe, samples, round_)
-            templates = self._templates.get(entry.sample_id for entry in nearest)
-            screened = [
-                (screening_gain(probe, templates[entry.sample_id], entry.pose), entry)
-                for entry in nearest
-                if entry.sample_id in templates
-            ]
-            for subject, sample_id, _ in finalists(screened, round_):
-                score = pair_score(probe, templates[sample_id])
-                yield Candidate(subject, sample_id, score, picture, knuckle)
-
-    def _fuse(self, pictures: Pictures, own: Samples) -> list[Candidate]:
-        """Try every finger against one subject's samples, also those that did not stand out."""
-        confirmed = [
-            candidate
-            for picture in range(len(pictures))
-            for candidate in self._confirm(pictures, picture, own, WIDE)
-        ]
-        return confirmed + fused(pictures, confirmed, len(own.ids))
+    def _search(
+        self, pictures: Pictures, samples: Samples, rate: float, rounds: Sequence[Round] = ROUNDS
+    ) -> Decision:
+        return Search(self.model, self._templates, pictures).run(samples, rate, rounds)
 
 
 def compare(pictures: Pictures, templates: Sequence[Template], rate: float) -> Decision:

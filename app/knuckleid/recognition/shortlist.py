@@ -24,6 +24,7 @@ class Round(NamedTuple):
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
 QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1)
 WIDE = Round(poses=len(POSES), shortlist=96, samples=2, subjects=2)
+ROUNDS = (QUICK, WIDE)
 # Enough for the few samples that arrived while a search of all the others ran.
 BRIEF = Round(poses=len(POSES), shortlist=12, samples=1, subjects=1)
 
