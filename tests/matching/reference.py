@@ -7,12 +7,17 @@ from knuckleid.recognition import elastic
 from knuckleid.recognition.creases import GRID_HEIGHT, GRID_WIDTH
 from knuckleid.recognition.elastic import CELL, REACH, Search
 from knuckleid.recognition.index import similarities
-from knuckleid.recognition.model import LEVELS_PER_DEVIATION, Model
-from knuckleid.recognition.tiles import LANES, ROWS, to_values, to_words
+from knuckleid.recognition.model import LEVELS_PER_DEVIATION, SHIFTS_DOWN, Model
+from knuckleid.recognition.tiles import LANES, PEAK, to_values, to_words
+
+
+def random_values(rng, *shape):
+    """Half of them are at a limit, where a sum of products would overflow."""
+    return rng.integers(-2 * PEAK, 2 * PEAK + 1, shape).clip(-PEAK, PEAK).astype(np.int8)
 
 
 def random_map(rng, height, width):
-    return rng.integers(np.iinfo(np.int32).min, np.iinfo(np.int32).max, (height, width), np.int32)
+    return to_words(random_values(rng, height, 4 * width))
 
 
 def window(words, down, right, height, width):
@@ -89,15 +94,15 @@ def check_match(rng, probe_shape, reference_shape, down, right):
 
 
 def check_search(rng, selected, samples):
-    # Whole weights that reach 127, so that the model's rounding changes nothing.
-    components = rng.integers(-127, 128, (selected + 3, GRID_HEIGHT * GRID_WIDTH * 4))
-    components[:, 0] = 127
+    # Whole weights that reach PEAK, so that the model's rounding changes nothing.
+    components = random_values(rng, selected + 3, GRID_HEIGHT * GRID_WIDTH * 4)
+    components[:, 0] = PEAK
     offsets, mask = rng.normal(0, 1e5, selected + 3), np.arange(selected + 3) >= 3
     model = Model(components.astype(np.float32), offsets.astype(np.float32), mask, 0)
     grid = random_map(rng, GRID_HEIGHT, GRID_WIDTH)
     shifted = [
-        window(grid, down - ROWS // 2, right - LANES // 2, GRID_HEIGHT, GRID_WIDTH).ravel()
-        for down, right in np.ndindex(ROWS, LANES)
+        window(grid, down - SHIFTS_DOWN // 2, right - LANES // 2, GRID_HEIGHT, GRID_WIDTH).ravel()
+        for down, right in np.ndindex(SHIFTS_DOWN, LANES)
     ]
     features = (shifted @ components.T - offsets)[:, mask]
     np.testing.assert_allclose(model.shifted_features(grid).T, features, rtol=1e-4, atol=1)
@@ -105,13 +110,21 @@ def check_search(rng, selected, samples):
     queries = model.queries(grid)
     levels = np.ascontiguousarray(queries.T).view(np.uint8).astype(int) - 128
     unit = features / np.sqrt((features**2).mean(axis=1, keepdims=True))
-    expected = (LEVELS_PER_DEVIATION * unit).clip(-127, 127)
+    expected = (LEVELS_PER_DEVIATION * unit).clip(-PEAK, PEAK)
     np.testing.assert_allclose(levels[:, :selected], expected, atol=0.51)
     assert not levels[:, selected:].any()
 
-    vectors = rng.integers(-128, 128, (samples, model.dimensions), np.int8)
+    vectors = random_values(rng, samples, model.dimensions)
     best = (vectors.astype(int) @ levels.T).max(axis=1)
     np.testing.assert_array_equal(similarities(queries, to_words(vectors)), best)
+
+    for sign in (1, -1):  # the largest products that there are
+        query, vector = (
+            np.full((1, 128), 128 + PEAK, np.uint8),
+            np.full((1, 4), sign * PEAK, np.int8),
+        )
+        largest = similarities(query.repeat(4, axis=1).view(np.int32), to_words(vector))
+        assert largest == 4 * sign * PEAK**2
 
 
 if __name__ == "__main__":

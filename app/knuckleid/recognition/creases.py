@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.images import Crop
-from knuckleid.recognition.tiles import Words, to_words
+from knuckleid.recognition.tiles import PEAK, Words, to_words
 
 # Every crop is brought to this many pixels and keeps its shape. More resolution does not match
 # better: the finest skin texture changes between visits.
@@ -23,7 +23,7 @@ DIRECTIONS = 4  # one byte each, and so one word a pixel
 HARDEST_CREASE, HARDEST_RATIO = 0.8, 12
 FLAT = 0.003  # and no skin gives less than this
 GRID_WIDTH, GRID_HEIGHT = GRID = 44, 12  # EiFi's input; its cells are the steps of the shift search
-GRID_LEVELS = 80  # the square roots that fill the grid stay within 127 / 80 of their mean
+GRID_LEVELS = 50  # the square roots that fill the grid stay within PEAK / 50 of their mean
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Creases:
         """For block matching. Each direction is scaled by its own energy, so that faint lines
         along the finger count as much as the deep folds across it, which everybody has."""
         strengths = self._responses / np.sqrt(2 * self._energy + self._squares)
-        words = to_words(np.rint(127 * strengths).astype(np.int8))[..., 0]
+        words = to_words(np.rint(PEAK * strengths).astype(np.int8))[..., 0]
         words[self._foreign()] = 0
         return words
 
@@ -84,7 +84,7 @@ class Creases:
         pooled = np.sqrt(_pool(ridges))
         skin = _pool(np.asarray(self._hardness > FLAT**2, np.float32))[..., None]
         mean = (skin * pooled).mean() / max(skin.mean(), FLAT)
-        levels = np.rint(GRID_LEVELS * skin * (pooled - mean)).clip(-127, 127)
+        levels = np.rint(GRID_LEVELS * skin * (pooled - mean)).clip(-PEAK, PEAK)
         return to_words(levels.astype(np.int8))[..., 0]
 
     def _foreign(self) -> NDArray[np.bool_]:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from knuckleid.recognition.tiles import (
     LANES,
+    PEAK,
     ROWS,
     ZERO_WORD,
     Words,
@@ -31,15 +32,15 @@ CELL = 7
 # unused columns on each side, so that a step sideways never reaches into another row.
 REACH = 2
 NEVER = np.float32(-1e9)
-FULL_CORRELATION = (2 * CELL) ** 2 * 4 * 127**2
+FULL_CORRELATION = (2 * CELL) ** 2 * 4 * PEAK**2
 ANYWHERE, SAME_ROW, SAME_COLUMN = 0.25, 0.75, 0.25  # the weights of the means in `_discount`
 
 Tables = NDArray[np.float32]  # the last axis runs over displacements, row by row
 
 
 class Search(NamedTuple):
-    height: int  # how many displacements are tried; a multiple of ROWS
-    width: int  # and of LANES
+    height: int  # how many displacements are tried; a multiple of 8
+    width: int  # and of 16
     floor: float  # of the full correlation; keeps a nearly blank block from earning by chance
     stiffness: float  # what a pixel of difference between neighbours costs
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from knuckleid.recognition.model import SHIFTS, Vectors
 from knuckleid.recognition.tiles import (
     LANES,
+    ROWS,
     Words,
     add_products,
     byte_sum,
@@ -83,13 +84,14 @@ def similarities(queries: Words, vectors: Words) -> Words:
         for word in range(length):
             first_total += byte_sum(vectors[first, word])
             second_total += byte_sum(vectors[second, word])
-        first_tile, second_tile = tile_for(first_total), tile_for(second_total)
-        for word in range(length):
-            start = word * SHIFTS
-            first_tile = add_products(first_tile, queries, start, LANES, vectors[first, word])
-            second_tile = add_products(second_tile, queries, start, LANES, vectors[second, word])
-        store(first_tile, sums, 0, LANES)
-        store(second_tile, sums, SHIFTS, LANES)
+        for shift in range(0, SHIFTS, ROWS * LANES):
+            first_tile, second_tile = tile_for(first_total), tile_for(second_total)
+            for word in range(length):
+                at = word * SHIFTS + shift
+                first_tile = add_products(first_tile, queries, at, LANES, vectors[first, word])
+                second_tile = add_products(second_tile, queries, at, LANES, vectors[second, word])
+            store(first_tile, sums, shift, LANES)
+            store(second_tile, sums, SHIFTS + shift, LANES)
         first_best, second_best = sums[0, 0], sums[1, 0]
         for shift in range(SHIFTS):
             first_best = max(first_best, sums[0, shift])

@@ -22,6 +22,7 @@ from knuckleid.recognition.creases import (
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.tiles import (
     LANES,
+    PEAK,
     ROWS,
     ZERO_WORD,
     Words,
@@ -35,9 +36,10 @@ from knuckleid.recognition.tiles import (
 )
 
 MODEL_VERSION = 1  # raise it with any change to the crease grid or to the vectors
-SHIFTS = ROWS * LANES  # a probe is tried at each of so many shifts, a grid cell apart
+SHIFTS_DOWN = 8
+SHIFTS = SHIFTS_DOWN * LANES  # a probe is tried at each of so many shifts, a grid cell apart
 MOST_SELECTED = 200  # a third of the features that EiFi makes
-LEVELS_PER_DEVIATION = 32  # so a byte holds four deviations either way
+LEVELS_PER_DEVIATION = 20  # so PEAK is four deviations
 INPUT_SHAPE = GRID_HEIGHT, GRID_WIDTH, DIRECTIONS
 
 Vectors = NDArray[np.int8]
@@ -51,7 +53,7 @@ class Model:
         self.mask, self.eigen_features = mask, eigen_features
         self.features_total, self.features_selected = len(mask), int(mask.sum())
         self.dimensions = 4 * math.ceil(self.features_selected / 4)  # whole words
-        self._steps = np.abs(components[mask]).max(axis=1) / 127
+        self._steps = np.abs(components[mask]).max(axis=1) / PEAK
         weights = np.rint(components[mask] / self._steps[:, None]).astype(np.int8)
         self._weights = to_words(weights).reshape(-1, GRID_HEIGHT, GRID_WIDTH)
         self._totals = weights.sum(axis=1, dtype=np.int32)
@@ -140,15 +142,17 @@ def _cosines(length: int) -> Field:
 @kernel
 def _project(grid: Words, weights: Words, totals: Words, steps: Field, offsets: Field) -> Field:
     stride = GRID_WIDTH + LANES
-    window = window_of(grid, 0, 0, GRID_HEIGHT + ROWS, stride, ZERO_WORD)
+    window = window_of(grid, 0, 0, GRID_HEIGHT + SHIFTS_DOWN, stride, ZERO_WORD)
     sums = np.empty(SHIFTS, np.int32)
     features = np.empty((len(weights), SHIFTS), np.float32)
     for feature in range(len(weights)):
-        tile = tile_for(totals[feature])
-        for x in range(GRID_WIDTH):
-            for y in range(GRID_HEIGHT):
-                tile = add_products(tile, window, y * stride + x, stride, weights[feature, y, x])
-        store(tile, sums, 0, LANES)
+        for top in range(0, SHIFTS_DOWN, ROWS):
+            tile = tile_for(totals[feature])
+            for x in range(GRID_WIDTH):
+                for y in range(GRID_HEIGHT):
+                    start = (top + y) * stride + x
+                    tile = add_products(tile, window, start, stride, weights[feature, y, x])
+            store(tile, sums, top * LANES, LANES)
         for shift in range(SHIFTS):
             features[feature, shift] = np.float32(sums[shift]) * steps[feature] - offsets[feature]
     return features
@@ -166,6 +170,6 @@ def _unit_words(features: Field, zero: np.int32) -> Words:
     words = np.full(((count + 3) // 4, columns), zero)
     for feature in range(count):
         for column in range(columns):
-            level = min(max(round(features[feature, column] * scales[column]), -127), 127)
+            level = min(max(round(features[feature, column] * scales[column]), -PEAK), PEAK)
             words[feature // 4, column] ^= (level & 0xFF) << 8 * (feature % 4)
     return words

@@ -45,7 +45,9 @@ class Search:
             for subject, sample_id, _ in finalists(screened, round_):
                 if (probe, sample_id) not in self._scores:
                     self._scores[probe, sample_id] = pair_score(probe, templates[sample_id])
-                yield Candidate(subject, sample_id, self._scores[probe, sample_id], picture, knuckle)
+                yield Candidate(
+                    subject, sample_id, self._scores[probe, sample_id], picture, knuckle
+                )
 
     def _fuse(self, own: Samples) -> list[Candidate]:
         """Try every finger against one subject's samples, also those that did not stand out."""

@@ -1,9 +1,9 @@
-"""The one piece of hand-made vector code: byte products for 8 by 16 positions at once.
+"""The one piece of hand-made vector code: byte products for rows of 16 positions at once.
 
-A word is four bytes in a 32-bit integer. A tile holds 128 running sums in vector registers.
+A word is four bytes in a 32-bit integer. A tile holds the rows' running sums in vector registers.
 Aligning, confirming, projecting and searching all come down to `add_products`, which is one
-instruction a row with AVX-512 VNNI and plain LLVM vector arithmetic on any other processor.
-Nothing here checks bounds: callers pad their arrays.
+instruction a row with AVX-512 VNNI, a few with AVX2, and plain vector arithmetic elsewhere.
+Nothing here checks bounds: callers pad their arrays, and keep each value within PEAK of zero.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,12 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-ROWS, LANES = 8, 16
+_FEATURES = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()[2]
+
+LANES = 16
+ROWS = 8 if "+avx512f" in _FEATURES else 2  # more would not stay in the registers
 ZERO = 128  # the instruction takes one side unsigned; on that side, this byte stands for zero
+PEAK = 79  # AVX2 adds two products in 16 bits, which 2 * (ZERO + PEAK) * PEAK just fits
 
 ZERO_WORD = np.full(4, ZERO, np.uint8).view(np.int32)[0]
 
@@ -111,8 +115,8 @@ def add_products(_context: Any, tile: Any, source: Any, start: Any, stride: Any,
         ]
         return cgutils.pack_array(builder, rows)
 
-    features = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()[2]
-    multiply_add = _with_vnni if "+avx512vnni" in features else _portably
+    ways = {"+avx512vnni": _with_vnni, "+avx2": _with_avx2}
+    multiply_add = next((way for name, way in ways.items() if name in _FEATURES), _portably)
     return _operation(_TILE, generate, tile, source, types.intp, types.intp, types.int32)
 
 
@@ -140,12 +144,30 @@ def _repeat(builder: Any, value: Any) -> Any:
 
 
 def _with_vnni(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    packed = ir.VectorType(_BYTE, 4 * LANES)
-    signature = ir.FunctionType(_ROW, [_ROW, packed, packed])
-    name = "llvm.x86.avx512.vpdpbusd.512"
-    instruction = cgutils.get_or_insert_function(builder.module, signature, name)
-    factors = [builder.bitcast(words, packed) for words in (unsigned, signed)]
-    return builder.call(instruction, [sums, *factors])
+    factors = [builder.bitcast(w, ir.VectorType(_BYTE, 4 * LANES)) for w in (unsigned, signed)]
+    return _instruction(builder, "avx512.vpdpbusd.512", _ROW, sums, *factors)
+
+
+def _with_avx2(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+    """Its registers hold half a row."""
+    half = ir.VectorType(_INT, LANES // 2)
+    packed, shorts = ir.VectorType(_BYTE, 2 * LANES), ir.VectorType(_SHORT, LANES)
+    halves = []
+    for first in (0, half.count):
+        lanes = half(list(range(first, first + half.count)))
+        factors = [
+            builder.bitcast(builder.shuffle_vector(words, words, lanes), packed)
+            for words in (unsigned, signed)
+        ]
+        pairs = _instruction(builder, "avx2.pmadd.ub.sw", shorts, *factors)
+        halves.append(_instruction(builder, "avx2.pmadd.wd", half, pairs, shorts([1] * LANES)))
+    return builder.add(sums, builder.shuffle_vector(*halves, _ROW(list(range(LANES)))))
+
+
+def _instruction(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    signature = ir.FunctionType(result, [operand.type for operand in operands])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+    return builder.call(function, operands)
 
 
 def _portably(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
