@@ -30,7 +30,7 @@ class Samples(NamedTuple):
     subjects: Ids
     vectors: Words
 
-    def take(self, rows: slice | NDArray[np.bool_]) -> Self:
+    def take(self, rows: slice | NDArray[np.bool_] | NDArray[np.intp]) -> Self:
         return type(self)(self.ids[rows], self.subjects[rows], self.vectors[rows])
 
     def of(self, subject: int) -> Self:
@@ -73,8 +73,8 @@ def _lengthened(array: Any, length: int) -> Any:
 
 @kernel
 def similarities(queries: Words, vectors: Words) -> Words:
-    """For each vector, its largest product with any of `Model.queries`."""
-    count, length = vectors.shape
+    """For each vector, its largest product with any of `Model.queries`, or with their starts."""
+    count, length = len(vectors), len(queries)
     best = np.empty(count, np.int32)
     sums = np.empty((2, SHIFTS), np.int32)
     # Two vectors at a time, since loading the queries costs more than multiplying them.

@@ -4,14 +4,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knuckleid.recognition.index import Samples, similarities
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.probe import POSES, Probe
+from knuckleid.recognition.tiles import Words
 
 # A screening gain that nearly all true matches reach, and hardly any stranger.
 PROMISING_GAIN = 3.0
 MOST_FINALISTS = 8
+# The sieve compares the first 64 features alone, and passes one sample in ten.
+SIEVE_WORDS, SIEVE_SHARE, FEWEST_SIEVED = 16, 10, 128
 
 
 class Round(NamedTuple):
@@ -19,10 +23,11 @@ class Round(NamedTuple):
     shortlist: int  # the nearest so many samples are screened
     samples: int  # the best so many are confirmed, promising or not
     subjects: int  # and more, until so many subjects are among them
+    sieves: bool = False  # which is over twice as quick, and may lose a faint match
 
 
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
-QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1)
+QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1, sieves=True)
 WIDE = Round(poses=len(POSES), shortlist=96, samples=2, subjects=2)
 ROUNDS = (QUICK, WIDE)
 # Enough for the few samples that arrived while a search of all the others ran.
@@ -43,11 +48,21 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
     if not (count := min(round_.shortlist, len(samples.ids))):
         return []
     queries = [probe.queries(model, pose) for pose in range(round_.poses)]
-    nearness = np.stack([similarities(each, samples.vectors) for each in queries])
-    rows = np.argpartition(nearness.max(axis=0), -count)[-count:]
-    ranked_poses = np.argsort(-nearness[:, rows], axis=0)[: round_.shortlist // count]
+    if round_.sieves and (passing := len(samples.ids) // SIEVE_SHARE) >= FEWEST_SIEVED:
+        samples = samples.take(
+            _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)[0]
+        )
+    rows, nearness = _nearest(queries, samples, count)
+    ranked_poses = np.argsort(-nearness, axis=0)[: round_.shortlist // count]
     subjects, ids = samples.subjects[rows].tolist(), samples.ids[rows].tolist()
     return [entry for poses in ranked_poses.tolist() for entry in map(Entry, subjects, ids, poses)]
+
+
+def _nearest(queries: list[Words], samples: Samples, count: int) -> tuple[NDArray[np.intp], Words]:
+    """The rows of so many samples, and how near each is to each pose."""
+    nearness = np.stack([similarities(each, samples.vectors) for each in queries])
+    rows = np.argpartition(nearness.max(axis=0), -count)[-count:]
+    return rows, nearness[:, rows]
 
 
 def finalists(screened: Iterable[tuple[float, Entry]], round_: Round) -> list[Entry]:
