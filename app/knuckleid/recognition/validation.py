@@ -11,7 +11,7 @@ from knuckleid.recognition.model import Model
 from knuckleid.recognition.selection import MarginFitness
 from knuckleid.recognition.tiles import Words, to_words
 
-PROBES = 800
+MOST_PROBES, PROBES_EACH = 800, 25  # more jittered copies of one knuckle tell nothing new
 RIVALS = 15  # a mask is scored against each probe's nearest wrong references
 NEAR = 8  # a rank that the shortlist is sure to reach
 # Of the margin's loss, for keeping every feature. It only drops those that add nothing.
@@ -28,20 +28,21 @@ class Validation:
         self, unseen: Sequence[Knuckle], rivals: Sequence[Words], rng: np.random.Generator
     ) -> None:
         self._references = [*(grid_of(knuckle.surfaces[0]) for knuckle in unseen), *rivals]
-        self._answers = np.arange(PROBES) * len(unseen) // PROBES
+        self._rows = np.arange(min(MOST_PROBES, PROBES_EACH * len(unseen)))
+        self._answers = self._rows * len(unseen) // len(self._rows)
         shots = [unseen[at].surfaces[1:] or unseen[at].surfaces for at in self._answers.tolist()]
         self._probes = [jittered_grid(each[nth % len(each)], rng) for nth, each in enumerate(shots)]
 
     def figures(self, model: Model) -> dict[str, float]:
         nearness = self._nearness(model)
-        right = nearness[np.arange(PROBES), self._answers]
+        right = nearness[self._rows, self._answers]
         ahead = (nearness > right[:, None]).sum(axis=1)
         return {"rank1": float((ahead == 0).mean()), f"rank{NEAR}": float((ahead < NEAR).mean())}
 
     def fitness(self, model: Model, guide: Model) -> MarginFitness:
         """Over the features of `model`. Each candidate meets the shift that `guide` finds best."""
         nearness = self._nearness(guide)
-        nearness[np.arange(PROBES), self._answers] = np.iinfo(nearness.dtype).max
+        nearness[self._rows, self._answers] = np.iinfo(nearness.dtype).max
         candidates = np.argsort(-nearness, axis=1)[:, : 1 + RIVALS]
         references = model.features(self._references)
         views = []
