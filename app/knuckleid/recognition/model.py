@@ -35,7 +35,7 @@ from knuckleid.recognition.tiles import (
     window_of,
 )
 
-MODEL_VERSION = 1  # raise it with any change to the crease grid or to the vectors
+MODEL_VERSION = 2  # raise it with any change to the crease grid or to the vectors
 SHIFTS_DOWN = 8
 SHIFTS = SHIFTS_DOWN * LANES  # a probe is tried at each of so many shifts, a grid cell apart
 MOST_SELECTED = 200  # a third of the features that EiFi makes

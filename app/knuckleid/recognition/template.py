@@ -11,7 +11,7 @@ from knuckleid.recognition.creases import coarse_creases, fine_creases, surface_
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.tiles import Words
 
-TEMPLATE_VERSION = 1  # raise it with any change to the crease maps
+TEMPLATE_VERSION = 2  # raise it with any change to the crease maps
 HEADER = struct.Struct("<IHH")  # version, then the coarse map's height and width
 
 
