@@ -21,13 +21,13 @@ from harness import Server, images_by_subject, serving
 
 from knuckleid.recognition.capture import capture
 from knuckleid.recognition.images import encode_crop
-from knuckleid.recognition.index import similarities
+from knuckleid.recognition.index import Samples
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.shortlist import QUICK
+from knuckleid.recognition.shortlist import QUICK, shortlist
 from knuckleid.recognition.synthetic import synthetic_crop
 from knuckleid.recognition.template import Template
-from knuckleid.recognition.tiles import to_words
+from knuckleid.recognition.tiles import ZERO, to_words
 from knuckleid.services import activation
 from knuckleid.services.installation import open_installation
 from knuckleid.settings import Settings
@@ -96,7 +96,8 @@ def search(server: Server, probes: dict[str, bytes]) -> dict[str, float]:
 
 
 def against_faiss(settings: Settings, probes: dict[str, bytes]) -> dict[str, float]:
-    """The same 128 shifted queries against the same vectors, on one thread."""
+    """The same 128 shifted queries and the same vectors, on one thread. faiss is spared the
+    search upside down."""
     with open_installation(settings) as installation, installation.database.read() as db:
         cipher, active = installation.cipher, models.active(db, GALLERY_ID)
         model = activation.read_model(db, cipher, active)
@@ -104,24 +105,23 @@ def against_faiss(settings: Settings, probes: dict[str, bytes]) -> dict[str, flo
         opened = (cipher.open(vectors.CONTENT, (active.id, r.sample_id), r.content) for r in rows)
         stored = np.frombuffer(bytearray().join(opened), np.int8).reshape(len(rows), -1)
         keys = {subject: subjects.key_of(db, GALLERY_ID, subject) for subject in probes}
-    owners, words = np.array([row.subject_key for row in rows]), to_words(stored)
+    owners = np.array([row.subject_key for row in rows])
+    gallery = Samples(np.arange(len(rows)), owners, to_words(stored))
     faiss.omp_set_num_threads(1)
     index = faiss.IndexFlatIP(model.dimensions)
     index.add(stored.astype(np.float32))
     own_times, faiss_times, kept = [], [], []
     for subject, image in list(probes.items())[:FAISS_PROBES]:
-        grid = Probe(capture(image).knuckles[0].crop).grid(0)
-        queries, floats = model.queries(grid), model.shifted_features(grid).T.copy()
-        floats = np.pad(floats, ((0, 0), (0, model.dimensions - model.features_selected)))
-        faiss.normalize_L2(floats)
+        probe = Probe(capture(image).knuckles[0].crop)
+        floats = probe.queries(model, 0).T.copy().view(np.uint8) - np.float32(ZERO)
         started = time.perf_counter()
-        nearest = np.argpartition(similarities(queries, words), -QUICK.shortlist)
+        nearest = shortlist(model, probe, gallery, QUICK)
         between = time.perf_counter()
         products, found = index.search(floats, QUICK.shortlist)
         faiss_times.append(time.perf_counter() - between)
         own_times.append(between - started)
         if owners[found.flat[products.argmax()]] == keys[subject]:
-            kept.append(keys[subject] in owners[nearest[-QUICK.shortlist :]])
+            kept.append(any(entry.subject == keys[subject] for entry in nearest))
     return {
         "times_faster_than_faiss": statistics.median(faiss_times) / statistics.median(own_times),
         "faiss_right_answers": len(kept),

@@ -7,7 +7,13 @@ from knuckleid.recognition import elastic
 from knuckleid.recognition.creases import GRID_HEIGHT, GRID_WIDTH
 from knuckleid.recognition.elastic import CELL, REACH, Search
 from knuckleid.recognition.index import similarities
-from knuckleid.recognition.model import LEVELS_PER_DEVIATION, SHIFTS_DOWN, Model
+from knuckleid.recognition.model import (
+    INPUT_SHAPE,
+    LEVELS_PER_DEVIATION,
+    SHIFTS_DOWN,
+    Model,
+    upside_down,
+)
 from knuckleid.recognition.tiles import LANES, PEAK, to_values, to_words
 
 
@@ -96,7 +102,10 @@ def check_match(rng, probe_shape, reference_shape, down, right):
 def check_search(rng, selected, samples):
     # Whole weights that reach PEAK, so that the model's rounding changes nothing.
     components = random_values(rng, selected + 3, GRID_HEIGHT * GRID_WIDTH * 4)
-    components[:, 0] = PEAK
+    grids = components.reshape(-1, *INPUT_SHAPE)
+    grids[:, 0, 0, 0], signs = PEAK, rng.choice([1, -1], selected + 3)
+    half = GRID_HEIGHT // 2
+    grids[:, half:] = signs[:, None, None, None] * upside_down(grids)[:, half:]
     offsets, mask = rng.normal(0, 1e5, selected + 3), np.arange(selected + 3) >= 3
     model = Model(components.astype(np.float32), offsets.astype(np.float32), mask, 0)
     grid = random_map(rng, GRID_HEIGHT, GRID_WIDTH)
@@ -111,11 +120,14 @@ def check_search(rng, selected, samples):
     levels = np.ascontiguousarray(queries.T).view(np.uint8).astype(int) - 128
     unit = features / np.sqrt((features**2).mean(axis=1, keepdims=True))
     expected = (LEVELS_PER_DEVIATION * unit).clip(-PEAK, PEAK)
-    np.testing.assert_allclose(levels[:, :selected], expected, atol=0.51)
-    assert not levels[:, selected:].any()
+    signs_of_bytes = np.resize(np.repeat([1, -1], 4), model.dimensions)
+    for sign in (1, -1):
+        own, wanted = levels[:, signs_of_bytes == sign], expected[:, signs[mask] == sign]
+        np.testing.assert_allclose(own[:, : wanted.shape[1]], wanted, atol=0.51)
+        assert not own[:, wanted.shape[1] :].any()
 
     vectors = random_values(rng, samples, model.dimensions)
-    best = (vectors.astype(int) @ levels.T).max(axis=1)
+    best = [(vectors @ each.T).max(axis=1) for each in (levels, levels * signs_of_bytes)]
     np.testing.assert_array_equal(similarities(queries, to_words(vectors)), best)
 
     for sign in (1, -1):  # the largest products that there are
@@ -124,7 +136,7 @@ def check_search(rng, selected, samples):
             np.full((1, 4), sign * PEAK, np.int8),
         )
         largest = similarities(query.repeat(4, axis=1).view(np.int32), to_words(vector))
-        assert largest == 4 * sign * PEAK**2
+        assert largest[0] == 4 * sign * PEAK**2
 
 
 if __name__ == "__main__":

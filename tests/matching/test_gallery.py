@@ -25,7 +25,7 @@ def test_the_enrolled_are_recognised_and_strangers_are_not(gallery):
 
 
 @pytest.mark.parametrize("change", ["upside down", "turned 10 degrees"])
-def test_other_poses_are_searched_when_the_first_finds_nobody(gallery, change):
+def test_a_turned_finger_is_recognised(gallery, change):
     assert identify(gallery, OF_PROBES[change](crop(3, 5))).subject == 3
 
 

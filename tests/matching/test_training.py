@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from knuckleid.errors import StaleFormatError, TooFewSamplesError
-from knuckleid.recognition.examples import knuckles_of
+from knuckleid.recognition.creases import surface_of
+from knuckleid.recognition.examples import grid_of, knuckles_of
 from knuckleid.recognition.model import Model
 from knuckleid.recognition.training import MOST_SAMPLES, choose_samples, train
 from tests.matching.changes import shifted
@@ -22,6 +23,14 @@ def test_the_model_keeps_a_third_of_its_features_and_serves_new_people(training)
     assert 0 < model.features_selected <= model.features_total / 3
     gallery = gallery_of(*enrolments(range(100, 160)), model)
     assert [identify(gallery, crop(f, 5)).subject for f in range(100, 160)] == [*range(100, 160)]
+
+
+def test_upside_down_each_feature_is_itself_or_its_negative_in_turn(training):
+    model = training.model.with_mask(np.ones(training.model.features_total, bool))
+    grid = grid_of(surface_of(crop(100, 0)))
+    as_is, turned = model.features([grid, grid[::-1, ::-1]])
+    np.testing.assert_allclose(turned, np.resize([1, -1], len(as_is)) * as_is, atol=0.02)
+    assert as_is.std() > 0.03
 
 
 def test_the_search_never_loses_ground(training):

@@ -20,6 +20,8 @@ from knuckleid.recognition.tiles import (
     to_words,
 )
 
+LEAST = np.int32(np.iinfo(np.int32).min)
+
 Ids = NDArray[np.int64]
 
 
@@ -73,28 +75,40 @@ def _lengthened(array: Any, length: int) -> Any:
 
 @kernel
 def similarities(queries: Words, vectors: Words) -> Words:
-    """For each vector, its largest product with any of `Model.queries`, or with their starts."""
-    count, length = len(vectors), len(queries)
-    best = np.empty(count, np.int32)
-    sums = np.empty((2, SHIFTS), np.int32)
+    """(2, vectors): the largest product with any of `Model.queries`, as is and upside down.
+
+    With only the first words of the queries, only those of the vectors count.
+    """
+    count = len(vectors)
+    best = np.empty((2, count), np.int32)
+    sums = np.empty((2, 2, SHIFTS), np.int32)  # of two vectors, over the even and the odd words
     # Two vectors at a time, since loading the queries costs more than multiplying them.
     for first in range(0, count, 2):
         second = min(first + 1, count - 1)
-        first_total = second_total = 0
-        for word in range(length):
-            first_total += byte_sum(vectors[first, word])
-            second_total += byte_sum(vectors[second, word])
-        for shift in range(0, SHIFTS, ROWS * LANES):
-            first_tile, second_tile = tile_for(first_total), tile_for(second_total)
-            for word in range(length):
-                at = word * SHIFTS + shift
-                first_tile = add_products(first_tile, queries, at, LANES, vectors[first, word])
-                second_tile = add_products(second_tile, queries, at, LANES, vectors[second, word])
-            store(first_tile, sums, shift, LANES)
-            store(second_tile, sums, SHIFTS + shift, LANES)
-        first_best, second_best = sums[0, 0], sums[1, 0]
-        for shift in range(SHIFTS):
-            first_best = max(first_best, sums[0, shift])
-            second_best = max(second_best, sums[1, shift])
-        best[first], best[second] = first_best, second_best
+        for parity in range(2):
+            words = range(parity, len(queries), 2)
+            first_total = second_total = 0
+            for word in words:
+                first_total += byte_sum(vectors[first, word])
+                second_total += byte_sum(vectors[second, word])
+            for shift in range(0, SHIFTS, ROWS * LANES):
+                one, other = tile_for(first_total), tile_for(second_total)
+                for word in words:
+                    at = word * SHIFTS + shift
+                    one = add_products(one, queries, at, LANES, vectors[first, word])
+                    other = add_products(other, queries, at, LANES, vectors[second, word])
+                store(one, sums, parity * SHIFTS + shift, LANES)
+                store(other, sums, (2 + parity) * SHIFTS + shift, LANES)
+        best[0, first], best[1, first] = _best_each_way_up(sums, 0)
+        best[0, second], best[1, second] = _best_each_way_up(sums, 1)
     return best
+
+
+@kernel
+def _best_each_way_up(sums: Words, vector: int) -> tuple[np.int32, np.int32]:
+    as_is = upside_down = LEAST
+    for shift in range(SHIFTS):
+        even, odd = sums[vector, 0, shift], sums[vector, 1, shift]
+        as_is = max(as_is, np.int32(even + odd))
+        upside_down = max(upside_down, np.int32(even - odd))
+    return as_is, upside_down

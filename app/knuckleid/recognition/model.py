@@ -1,7 +1,6 @@
 """A fitted EiFi map with its feature mask: crease grids to the short vectors that are searched."""
 
 import io
-import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -46,13 +45,17 @@ Vectors = NDArray[np.int8]
 
 
 class Model:
-    """Features are `grid @ components.T - offsets`, of which the mask keeps a few."""
+    """Features are `grid @ components.T - offsets`, of which the mask keeps a few.
+
+    Each component is even or odd: upside down, it is itself or its negative.
+    """
 
     def __init__(self, components: Field, offsets: Field, mask: Mask, eigen_features: int) -> None:
         self._components, self._offsets = components, offsets
         self.mask, self.eigen_features = mask, eigen_features
         self.features_total, self.features_selected = len(mask), int(mask.sum())
-        self.dimensions = 4 * math.ceil(self.features_selected / 4)  # whole words
+        self._places = _places_of(components[mask])
+        self.dimensions = 8 * (int(self._places.max()) // 8 + 1)  # whole pairs of words
         self._steps = np.abs(components[mask]).max(axis=1) / PEAK
         weights = np.rint(components[mask] / self._steps[:, None]).astype(np.int8)
         self._weights = to_words(weights).reshape(-1, GRID_HEIGHT, GRID_WIDTH)
@@ -84,7 +87,7 @@ class Model:
         return self.vectors_of_grids(grids)
 
     def vectors_of_grids(self, grids: Sequence[Words]) -> Vectors:
-        words = _unit_words(np.ascontiguousarray(self.features(grids).T), np.int32(0))
+        words = self._packed(np.ascontiguousarray(self.features(grids).T), np.int32(0))
         return np.ascontiguousarray(words.T).view(np.int8)
 
     def features(self, grids: Sequence[Words]) -> Field:
@@ -101,7 +104,7 @@ class Model:
 
     def queries(self, grid: Words) -> Words:
         """A probe's vector at each shift, laid out for the search: (words, SHIFTS), unsigned."""
-        return _unit_words(self.shifted_features(grid), ZERO_WORD)
+        return self._packed(self.shifted_features(grid), ZERO_WORD)
 
     def picture(self, feature: int) -> Crop:
         """The skin that this feature answers to: its Eigen or Fisher knuckle."""
@@ -133,6 +136,21 @@ class Model:
             arrays = saved["components"], saved["offsets"], saved["mask"]
             return cls(*arrays, int(saved["eigen_features"]))
 
+    def _packed(self, features: Field, zero: np.int32) -> Words:
+        return _unit_words(features, self._places, self.dimensions // 4, zero)
+
+
+def upside_down(grids: Field) -> Field:
+    return grids[:, ::-1, ::-1]
+
+
+def _places_of(components: Field) -> NDArray[np.intp]:
+    """Each feature's byte in a vector. Even features fill the even words, and odd ones the odd."""
+    grids = components.reshape(-1, *INPUT_SHAPE)
+    is_odd = (grids * upside_down(grids)).sum(axis=(1, 2, 3)) < 0
+    nth = np.where(is_odd, is_odd.cumsum(), (~is_odd).cumsum()) - 1
+    return np.asarray(8 * (nth // 4) + 4 * is_odd + nth % 4)
+
 
 def _cosines(length: int) -> Field:
     """The rows of the discrete cosine transform."""
@@ -159,7 +177,7 @@ def _project(grid: Words, weights: Words, totals: Words, steps: Field, offsets: 
 
 
 @kernel
-def _unit_words(features: Field, zero: np.int32) -> Words:
+def _unit_words(features: Field, places: NDArray[np.intp], length: int, zero: np.int32) -> Words:
     """Give each column the same length, so that products rank as cosines do, and pack it."""
     count, columns = features.shape
     squares = np.full(columns, np.float32(1e-20))
@@ -167,9 +185,9 @@ def _unit_words(features: Field, zero: np.int32) -> Words:
         for column in range(columns):
             squares[column] += features[feature, column] ** 2
     scales = np.float32(LEVELS_PER_DEVIATION) / np.sqrt(squares / np.float32(count))
-    words = np.full(((count + 3) // 4, columns), zero)
-    for feature in range(count):
+    words = np.full((length, columns), zero)
+    for feature, place in enumerate(places):
         for column in range(columns):
             level = min(max(round(features[feature, column] * scales[column]), -PEAK), PEAK)
-            words[feature // 4, column] ^= (level & 0xFF) << 8 * (feature % 4)
+            words[place // 4, column] ^= (level & 0xFF) << 8 * (place % 4)
     return words

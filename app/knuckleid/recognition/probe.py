@@ -10,8 +10,8 @@ from knuckleid.recognition.tiles import Words
 
 # In degrees. Elastic matching absorbs what is left, up to about six either way.
 TURNS = (0, -9, 9)
-# A pose is an index into this: each turn, and then each turn upside down.
-POSES = (*TURNS, *(180 + turn for turn in TURNS))
+# A pose is an index into this: each turn, as is and upside down.
+POSES = tuple(turn + way_up for turn in TURNS for way_up in (0, 180))
 UPRIGHT = 0
 
 
@@ -31,25 +31,22 @@ class Probe:
         self._turns: dict[int, _Turned] = {}
         self._queries: dict[tuple[Model, int], Words] = {}
 
-    def grid(self, pose: int) -> Words:
-        return _way_up(self._turned(pose).creases.to_grid(), pose)
-
-    def queries(self, model: Model, pose: int) -> Words:
-        if (model, pose) not in self._queries:
-            self._queries[model, pose] = model.queries(self.grid(pose))
-        return self._queries[model, pose]
+    def queries(self, model: Model, turn: int) -> Words:
+        """They serve both ways up."""
+        if (model, turn) not in self._queries:
+            self._queries[model, turn] = model.queries(self._turned(turn).creases.to_grid())
+        return self._queries[model, turn]
 
     def coarse(self, pose: int) -> Words:
-        return _way_up(self._turned(pose).coarse, pose)
+        return _way_up(self._turned(TURNS[pose // 2]).coarse, pose)
 
     def fine(self, pose: int) -> Words:
-        turned = self._turned(pose)
+        turned = self._turned(TURNS[pose // 2])
         if turned.fine is None:
             turned.fine = fine_creases(turned.surface).to_map()
         return _way_up(turned.fine, pose)
 
-    def _turned(self, pose: int) -> _Turned:
-        turn = TURNS[pose % len(TURNS)]
+    def _turned(self, turn: int) -> _Turned:
         if turn not in self._turns:
             self._turns[turn] = _Turned(self._upright, turn)
         return self._turns[turn]
@@ -60,4 +57,4 @@ Pictures = Sequence[Sequence[Probe]]  # for each picture, the knuckles in it
 
 def _way_up(words: Words, pose: int) -> Words:
     """A line has no head or tail, so the map of a picture upside down is its map upside down."""
-    return words if pose < len(TURNS) else words[::-1, ::-1].copy()
+    return words[::-1, ::-1].copy() if pose % 2 else words

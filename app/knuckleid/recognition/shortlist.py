@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knuckleid.recognition.index import Samples, similarities
 from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import POSES, Probe
+from knuckleid.recognition.probe import TURNS, Probe
 from knuckleid.recognition.tiles import Words
 
 # A screening gain that nearly all true matches reach, and hardly any stranger.
@@ -19,7 +19,7 @@ SIEVE_WORDS, SIEVE_SHARE, FEWEST_SIEVED = 16, 10, 128
 
 
 class Round(NamedTuple):
-    poses: int  # the first so many are searched
+    turns: int  # the first so many are searched, both ways up
     shortlist: int  # the nearest so many samples are screened
     samples: int  # the best so many are confirmed, promising or not
     subjects: int  # and more, until so many subjects are among them
@@ -27,11 +27,11 @@ class Round(NamedTuple):
 
 
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
-QUICK = Round(poses=1, shortlist=8, samples=1, subjects=1, sieves=True)
-WIDE = Round(poses=len(POSES), shortlist=96, samples=2, subjects=2)
+QUICK = Round(turns=1, shortlist=8, samples=1, subjects=1, sieves=True)
+WIDE = Round(turns=len(TURNS), shortlist=96, samples=2, subjects=2)
 ROUNDS = (QUICK, WIDE)
 # Enough for the few samples that arrived while a search of all the others ran.
-BRIEF = Round(poses=len(POSES), shortlist=12, samples=1, subjects=1)
+BRIEF = Round(turns=len(TURNS), shortlist=12, samples=1, subjects=1)
 
 
 class Entry(NamedTuple):
@@ -47,7 +47,7 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
     """
     if not (count := min(round_.shortlist, len(samples.ids))):
         return []
-    queries = [probe.queries(model, pose) for pose in range(round_.poses)]
+    queries = [probe.queries(model, turn) for turn in TURNS[: round_.turns]]
     if round_.sieves and (passing := len(samples.ids) // SIEVE_SHARE) >= FEWEST_SIEVED:
         samples = samples.take(
             _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)[0]
@@ -60,7 +60,7 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
 
 def _nearest(queries: list[Words], samples: Samples, count: int) -> tuple[NDArray[np.intp], Words]:
     """The rows of so many samples, and how near each is to each pose."""
-    nearness = np.stack([similarities(each, samples.vectors) for each in queries])
+    nearness = np.vstack([similarities(each, samples.vectors) for each in queries])
     rows = np.argpartition(nearness.max(axis=0), -count)[-count:]
     return rows, nearness[:, rows]
 

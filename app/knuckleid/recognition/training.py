@@ -11,7 +11,6 @@ import numpy as np
 from knuckleid.errors import TooFewSamplesError
 from knuckleid.progress import Progress
 from knuckleid.recognition.arrays import Mask
-from knuckleid.recognition.eifi import EiFi
 from knuckleid.recognition.examples import (
     Knuckle,
     grid_of,
@@ -22,7 +21,7 @@ from knuckleid.recognition.examples import (
 from knuckleid.recognition.images import Crop
 from knuckleid.recognition.model import MOST_SELECTED, Model
 from knuckleid.recognition.selection import Problem, mmboa
-from knuckleid.recognition.tiles import to_values
+from knuckleid.recognition.symmetry import fit_model
 from knuckleid.recognition.validation import Validation
 
 MIN_SUBJECTS = 2
@@ -32,7 +31,6 @@ MOST_SAMPLES_EACH = 8  # two shots of four fingers
 UNSEEN_SHARE = 0.25
 FEWEST_ROWS = 2000  # a small gallery gets more jittered copies, enough to span all the features
 FEWEST_COPIES = 5
-SUBSPACE = 900  # principal components in which LDA works
 
 
 @dataclass(frozen=True)
@@ -119,11 +117,7 @@ def _fit(knuckles: list[Knuckle], rng: np.random.Generator, progress: Progress) 
             grids += [grid_of(surface), *(jittered_grid(surface, rng) for _ in range(copies))]
             classes += [label] * (1 + copies)
     progress("fitting", 0.4)
-    rows = to_values(np.array(grids)).reshape(len(grids), -1).astype(np.float32)
-    eifi = EiFi(n_components=SUBSPACE).fit(rows, classes)
-    everything = np.ones(len(eifi.components_), bool)
-    offsets = np.asarray(eifi.components_ @ eifi.mean_, np.float32)
-    return Model(eifi.components_, offsets, everything, eifi.n_eigen_)
+    return fit_model(grids, classes)
 
 
 def _seed_masks(full: Model, active: Model | None) -> list[Mask]:

@@ -58,4 +58,5 @@ class Validation:
 
     def _nearness(self, model: Model) -> NDArray[np.int32]:
         vectors = to_words(model.vectors_of_grids(self._references))
-        return np.stack([similarities(model.queries(probe), vectors) for probe in self._probes])
+        # Upright only: a knuckle upside down is one of its mirrors, and so a rival here.
+        return np.stack([similarities(model.queries(probe), vectors)[0] for probe in self._probes])
