@@ -14,8 +14,8 @@ from knuckleid.recognition.tiles import Words
 # A screening gain that nearly all true matches reach, and hardly any stranger.
 PROMISING_GAIN = 3.0
 MOST_FINALISTS = 8
-# The sieve compares the first 64 features alone, and passes one sample in ten.
-SIEVE_WORDS, SIEVE_SHARE, FEWEST_SIEVED = 16, 10, 128
+# The sieve compares the first 64 features alone, and passes one sample in sixteen.
+SIEVE_WORDS, SIEVE_SHARE, FEWEST_SIEVED = 16, 16, 128
 
 
 class Round(NamedTuple):
@@ -49,9 +49,8 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
         return []
     queries = [probe.queries(model, turn) for turn in TURNS[: round_.turns]]
     if round_.sieves and (passing := len(samples.ids) // SIEVE_SHARE) >= FEWEST_SIEVED:
-        samples = samples.take(
-            _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)[0]
-        )
+        rows, _ = _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)
+        samples = Samples(*(array.take(rows, axis=0) for array in samples))
     rows, nearness = _nearest(queries, samples, count)
     ranked_poses = np.argsort(-nearness, axis=0)[: round_.shortlist // count]
     subjects, ids = samples.subjects[rows].tolist(), samples.ids[rows].tolist()

@@ -13,10 +13,15 @@ from knuckleid.storage.tables import removals, sample_data, samples, subjects
 CROP: Column[bytes] = sample_data.c.crop
 TEMPLATE: Column[bytes] = sample_data.c.template
 
+_IDS = bindparam("ids", expanding=True, type_=samples.c.id.type)
+_SEALED = {
+    column: select(sample_data.c.sample_id, column).where(sample_data.c.sample_id.in_(_IDS))
+    for column in (CROP, TEMPLATE)
+}
 _OWNERS = (
     select(samples.c.id, samples.c.subject_key, subjects.c.external_id)
     .join(subjects)
-    .where(samples.c.id.in_(bindparam("ids", expanding=True)))
+    .where(samples.c.id.in_(_IDS))
 )
 _FROM_IMAGE = (
     select(samples).where(samples.c.fingerprint == bindparam("fingerprint")).order_by(samples.c.id)
@@ -92,5 +97,4 @@ def count_subjects(db: Connection, gallery_id: int, up_to: int) -> int:
 
 def sealed(db: Connection, column: Column[bytes], sample_ids: Sequence[int]) -> Sequence[Record]:
     """Pairs of a sample's id and its CROP or TEMPLATE, for the samples that still exist."""
-    query = select(sample_data.c.sample_id, column).where(sample_data.c.sample_id.in_(sample_ids))
-    return db.execute(query).all()
+    return db.execute(_SEALED[column], {"ids": list(sample_ids)}).all()
