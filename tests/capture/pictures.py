@@ -4,7 +4,7 @@ import io
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from knuckleid.recognition.capture import capture
 from knuckleid.recognition.finder.axis import Axis
@@ -64,6 +64,11 @@ def recompressed(pixels, quality):
     return np.asarray(Image.open(io.BytesIO(as_file(pixels, "JPEG", quality=quality))))
 
 
+def stretched(pixels):
+    """As an editor's or a camera's auto-contrast does it."""
+    return np.asarray(ImageOps.autocontrast(Image.fromarray(pixels), cutoff=1))
+
+
 CHANGES = {
     "unchanged": lambda p: p,
     "turned 10 degrees": lambda p: turned(p, 10),
@@ -73,6 +78,7 @@ CHANGES = {
     "10% larger": lambda p: turned(p, 0, 1.1),
     "10% smaller": lambda p: turned(p, 0, 0.9, cv2.BORDER_REPLICATE),
     "half as bright": lambda p: p // 2,
+    "auto-contrast": stretched,
     "JPEG quality 50": lambda p: recompressed(p, 50),
     "three times the size": lambda p: cv2.resize(p, None, fx=3, fy=3),
     "half the size": lambda p: shrunk(p, 0.5),

@@ -19,6 +19,7 @@ from tests.capture.pictures import (
     captured,
     not_a_knuckle,
     shrunk,
+    stretched,
     to_bytes,
 )
 
@@ -53,6 +54,18 @@ def test_a_spoiled_crop_gets_its_reason(reason):
 @pytest.mark.parametrize("kind", NOT_KNUCKLES)
 def test_patterns_are_refused(kind):
     assert [seed for seed in range(12) if captured(not_a_knuckle(kind, seed)).knuckles] == []
+
+
+@pytest.mark.parametrize("kind", NOT_KNUCKLES)
+def test_patterns_are_refused_at_full_contrast_too(kind):
+    patterns = [stretched(not_a_knuckle(kind, seed)) for seed in (0, 1, 4, 5, 8, 9)]
+    assert [len(captured(pattern).knuckles) for pattern in patterns] == [0] * len(patterns)
+
+
+def test_an_equalised_crop_gets_the_tones_of_skin_back():
+    knuckles = [knuckle for c in CROPS for knuckle in captured(cv2.equalizeHist(c)).knuckles]
+    assert [knuckle.crop.shape for knuckle in knuckles] == [crop.shape for crop in CROPS]
+    assert np.median([np.ptp(knuckle.crop) for knuckle in knuckles]) < 128
 
 
 def test_a_face_and_scenes_are_refused_whole_or_squeezed():

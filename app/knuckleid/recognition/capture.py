@@ -6,8 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knuckleid.recognition.gate import MIN_CROP_SHARPNESS, judge, may_hold_outline
-from knuckleid.recognition.images import MAX_CROP_SIDE, Picture, read_picture, resize, to_grey
+from knuckleid.recognition.gate import (
+    MIN_CROP_SHARPNESS,
+    is_plainly_knuckle,
+    judge,
+    may_hold_outline,
+)
+from knuckleid.recognition.images import MAX_CROP_SIDE, Crop, Picture, read_picture, resize, to_grey
 from knuckleid.recognition.knuckle import Knuckle
 from knuckleid.recognition.photos import knuckles_in_photo
 from knuckleid.recognition.quality import Quality, measure
@@ -22,6 +27,8 @@ USUAL_CROP_ASPECT, MAX_CROP_ASPECT = 2.3, 3.2  # anything longer is a finger, no
 SHAPE_WEIGHT = 1.1
 SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
 MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
+STRETCHED_BLACK, STRETCHED_WHITE = 6, 250  # hardly any skin reaches both by itself
+SKIN_TONES = 96, 198
 FAULTS_OF_ANY_PICTURE = (Retake.BLANK, Retake.TOO_DARK)
 
 
@@ -47,7 +54,9 @@ def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
     short_side, long_side = sorted(picture.size)
     if short_side < max(MIN_SIDE, long_side / MAX_ASPECT):
         return Retake.TOO_SMALL
-    whole = _as_crop(picture)
+    grey = to_grey(picture.overview)
+    crop = resize(grey, min(1, MAX_CROP_SIDE / max(grey.shape)))
+    whole = _as_knuckle(crop, picture.size)
     fault = judge(whole.quality, MIN_CROP_SHARPNESS)
     # A pale finger on a pale ground can pass the gate as a whole, so a hint starts a search.
     hints_at_outline = may_hold_outline(whole.quality) and whole.crop.size > SCANNER_PIXELS
@@ -61,14 +70,24 @@ def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
     if is_fit:
         return (whole,)
     is_meant_as_crop = short_side * long_side < MIN_PHOTO_PIXELS
+    may_be_stretched = fault is Retake.NO_KNUCKLE and is_meant_as_crop and long_side <= longest
+    if may_be_stretched and (softer := _unstretched(crop, picture.size)):
+        return (softer,)
     return fault if fault and (is_meant_as_crop or fault in FAULTS_OF_ANY_PICTURE) else found
 
 
-def _as_crop(picture: Picture) -> Knuckle:
-    grey = to_grey(picture.overview)
-    crop = resize(grey, min(1, MAX_CROP_SIDE / max(grey.shape)))
+def _unstretched(crop: Crop, size: tuple[int, int]) -> Knuckle | None:
+    """Auto-contrast and equalisation make skin as bold as a scene. This gives it back its tones."""
+    darkest, lightest = np.percentile(crop, (1, 99))
+    if darkest > STRETCHED_BLACK or lightest < STRETCHED_WHITE:
+        return None
+    knuckle = _as_knuckle(np.rint(np.interp(crop, (0, 255), SKIN_TONES)).astype(np.uint8), size)
+    return knuckle if is_plainly_knuckle(knuckle.quality) else None
+
+
+def _as_knuckle(crop: Crop, size: tuple[int, int]) -> Knuckle:
     quality = measure(crop)
-    width, height = picture.size
+    width, height = size
     outline = ((0, 0), (width, 0), (width, height), (0, height))
     elongation = math.log(width / height)
     if quality.direction + SHAPE_WEIGHT * elongation * abs(elongation) >= 0:

@@ -20,6 +20,7 @@ SEAM_EVENNESS = 0.2
 OUTLINE_EDGE, MAX_EDGE = 0.055, 0.11  # 0.01 to 0.04
 PRINT_SHADING = 0.13  # 0.16 to 0.46
 NOISE_EVENNESS, NOISE_ALIGNMENT = 0.58, 0.16  # smooth noise is more even, and less aligned
+SKIN_DIRECTION, SKIN_GRAIN, SKIN_SHADING, SKIN_EDGE_PER_CONTRAST = 0.15, 1.05, 0.2, 3.5
 
 
 def judge(quality: Quality, min_sharpness: float) -> Retake | None:
@@ -37,6 +38,20 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
     if quality.sharpness < min_sharpness or quality.contrast < MIN_CONTRAST:
         return Retake.BLURRED
     return None if _has_creases(quality) else Retake.NO_KNUCKLE
+
+
+def is_plainly_knuckle(quality: Quality) -> bool:
+    """For a crop whose own contrast is lost: each other measure must be in the range of skin."""
+    return (
+        judge(quality, MIN_CROP_SHARPNESS) is None
+        and quality.direction > max(SKIN_DIRECTION, quality.alignment / 2)
+        and quality.alignment < SEAM_ALIGNMENT
+        and quality.evenness > SEAM_EVENNESS
+        and quality.sharpness < PRINT_SHARPNESS
+        and quality.grain < SKIN_GRAIN
+        and quality.shading > SKIN_SHADING
+        and quality.edge < SKIN_EDGE_PER_CONTRAST * quality.contrast
+    )
 
 
 def may_hold_outline(quality: Quality) -> bool:
