@@ -27,7 +27,7 @@ USUAL_CROP_ASPECT, MAX_CROP_ASPECT = 2.3, 3.2  # anything longer is a finger, no
 SHAPE_WEIGHT = 1.1
 SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
 MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
-STRETCHED_BLACK, STRETCHED_WHITE = 6, 250  # hardly any skin reaches both by itself
+STRETCHED_BLACK, STRETCHED_WHITE = 16, 242  # hardly any skin reaches both by itself
 SKIN_TONES = 96, 198
 FAULTS_OF_ANY_PICTURE = (Retake.BLANK, Retake.TOO_DARK)
 
