@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeAlias
 
 from sqlalchemy import (
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Select,
     Table,
     TextClause,
+    Update,
     bindparam,
     select,
     text,
@@ -63,7 +65,7 @@ def page_in_gallery(
 
 def update(db: Connection, table: Table, row_id: int, /, **values: object) -> None:
     if values:
-        db.execute(table.update().where(table.c.id == row_id).values(values))
+        db.execute(_update_of(table), {"row_id": row_id, **values})
 
 
 def delete(db: Connection, table: Table, row_id: int) -> None:
@@ -96,6 +98,12 @@ def delete_before(db: Connection, column: Column[datetime], moment: datetime, li
     (key,) = column.table.primary_key
     some = select(key).where(column < moment).limit(limit)
     db.execute(column.table.delete().where(key.in_(some), column < moment))
+
+
+@cache
+def _update_of(table: Table) -> Update:
+    """Building a statement takes longer than running it, and a door waits for this one."""
+    return table.update().where(table.c.id == bindparam("row_id"))
 
 
 def _in_gallery(table: Table, gallery_id: int) -> Query:

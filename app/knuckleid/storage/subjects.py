@@ -22,7 +22,6 @@ _STANDING = (
     .with_for_update(key_share=True)
 )
 _KEY = select(subjects.c.id).where(_IS_NAMED)
-_UPDATE = subjects.update().where(subjects.c.id == bindparam("key"))
 
 
 def find(db: Connection, gallery_id: int, external_id: str) -> Record | None:
@@ -61,8 +60,7 @@ def create(db: Connection, gallery_id: int, external_id: str) -> Record:
 def update(db: Connection, subject: Record, **values: object) -> None:
     if "name" in values:
         values["search_text"] = _search_text(subject.external_id, values["name"])
-    if values:
-        db.execute(_UPDATE, {"key": subject.id, **values})
+    rows.update(db, subjects, subject.id, **values)
 
 
 def page(
@@ -91,8 +89,9 @@ def postpone_idleness(db: Connection, by: timedelta) -> None:
     """In the galleries that erase idle subjects."""
     query = select(subjects.c.id, subjects.c.last_active_at).join(galleries)
     query = query.where(galleries.c.erase_after_idle_days.is_not(None))
+    postpone = subjects.update().where(subjects.c.id == bindparam("key"))
     for batch in scan.batches(db, subjects, query):
-        db.execute(_UPDATE, [{"key": key, "last_active_at": at + by} for key, at in batch])
+        db.execute(postpone, [{"key": key, "last_active_at": at + by} for key, at in batch])
 
 
 def _search_text(external_id: str, name: object) -> str:
