@@ -32,7 +32,7 @@ class Samples(NamedTuple):
     subjects: Ids
     vectors: Words
 
-    def take(self, rows: slice | NDArray[np.bool_]) -> Self:
+    def take(self, rows: slice | NDArray[np.bool_ | np.intp]) -> Self:
         return type(self)(self.ids[rows], self.subjects[rows], self.vectors[rows])
 
     def of(self, subject: int) -> Self:

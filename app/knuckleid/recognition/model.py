@@ -54,10 +54,11 @@ class Model:
         self._components, self._offsets = components, offsets
         self.mask, self.eigen_features = mask, eigen_features
         self.features_total, self.features_selected = len(mask), int(mask.sum())
-        self._places = _places_of(components[mask])
+        kept = components[mask]
+        self._places = _places_of(kept)
         self.dimensions = 8 * (int(self._places.max()) // 8 + 1)  # whole pairs of words
-        self._steps = np.abs(components[mask]).max(axis=1) / PEAK
-        weights = np.rint(components[mask] / self._steps[:, None]).astype(np.int8)
+        self._steps = np.abs(kept).max(axis=1) / PEAK
+        weights = np.rint(kept / self._steps[:, None]).astype(np.int8)
         self._weights = to_words(weights).reshape(-1, GRID_HEIGHT, GRID_WIDTH)
         self._totals = weights.sum(axis=1, dtype=np.int32)
         self._kept_offsets = offsets[mask]

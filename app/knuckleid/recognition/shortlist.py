@@ -50,7 +50,7 @@ def shortlist(model: Model, probe: Probe, samples: Samples, round_: Round) -> li
     queries = [probe.queries(model, turn) for turn in TURNS[: round_.turns]]
     if round_.sieves and (passing := len(samples.ids) // SIEVE_SHARE) >= FEWEST_SIEVED:
         rows, _ = _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)
-        samples = Samples._make(array.take(rows, axis=0) for array in samples)
+        samples = samples.take(rows)
     rows, nearness = _nearest(queries, samples, count)
     ranked_poses = np.argsort(-nearness, axis=0)[: round_.shortlist // count]
     subjects, ids = samples.subjects[rows].tolist(), samples.ids[rows].tolist()
