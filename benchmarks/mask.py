@@ -14,18 +14,18 @@ from pathlib import Path
 import numpy as np
 from harness import images_by_subject
 
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.index import Index
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.shortlist import QUICK, WIDE, shortlist
-from knuckleid.recognition.training import train
+from knuckleid.recognition.capture.reading import capture
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.matching.index import VectorIndex
+from knuckleid.recognition.matching.shortlist import QUICK, WIDE, shortlist
+from knuckleid.recognition.training.fitting import train
 
 ENROLLED, FIRST_PROBE = 3, 7
 ROUNDS = {"nearest": QUICK._replace(shortlist=1, sieves=False), "quick": QUICK, "wide": WIDE}
 
 
-def rivals(model: Model) -> dict[str, Model]:
+def rivals(model: FeatureModel) -> dict[str, FeatureModel]:
     features, count = np.arange(model.features_total), model.features_selected
     fisher = features - model.eigen_features
     masks = {
@@ -35,7 +35,7 @@ def rivals(model: Model) -> dict[str, Model]:
         "random": np.random.default_rng(0).permutation(model.mask),
         "all": features >= 0,
     }
-    untrained = {"built-in model": Model.builtin()}
+    untrained = {"built-in model": FeatureModel.builtin()}
     return {name: model.with_mask(mask) for name, mask in masks.items()} | untrained
 
 
@@ -50,7 +50,7 @@ def main() -> None:
     subjects = [number // ENROLLED for number in range(len(crops))]
     probes = [(n, Probe(c)) for n, finger in enumerate(fingers) for c in finger[FIRST_PROBE - 1 :]]
     for name, model in rivals(train(crops, subjects).model).items():
-        index = Index(model.dimensions)
+        index = VectorIndex(model.dimensions)
         index.add(range(len(crops)), subjects, model.vectors(crops))
         print(f"{name:15}{model.features_selected:4} features", end="")
         for label, round_ in ROUNDS.items():

@@ -19,17 +19,17 @@ import faiss
 import numpy as np
 from harness import Server, images_by_subject, serving
 
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.images import encode_crop
-from knuckleid.recognition.index import Samples
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.shortlist import QUICK, shortlist
+from knuckleid.recognition.capture.images import encode_crop
+from knuckleid.recognition.capture.reading import capture
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.features.tiles import ZERO, to_words
+from knuckleid.recognition.matching.index import Samples
+from knuckleid.recognition.matching.shortlist import QUICK, shortlist
 from knuckleid.recognition.synthetic import synthetic_crop
-from knuckleid.recognition.template import Template
-from knuckleid.recognition.tiles import ZERO, to_words
-from knuckleid.services import activation
 from knuckleid.services.installation import open_installation
+from knuckleid.services.models import activation
 from knuckleid.settings import Settings
 from knuckleid.storage import galleries, models, samples, subjects, vectors
 
@@ -39,7 +39,7 @@ BATCH = 250
 FAISS_PROBES = 200
 
 
-def distractors(model: Model, numbers: range) -> list[tuple[bytes, bytes, bytes]]:
+def distractors(model: FeatureModel, numbers: range) -> list[tuple[bytes, bytes, bytes]]:
     crops = [synthetic_crop(number) for number in numbers]
     return [
         (encode_crop(crop), Template.of(crop).to_bytes(), vector.tobytes())

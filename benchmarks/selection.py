@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 from niapy.algorithms.basic import GreyWolfOptimizer
-from niapy.problems import Problem
+from niapy.problems import SelectionProblem
 from niapy.task import Task
 from sklearn.model_selection import PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
@@ -36,7 +36,7 @@ POPULATIONS = 20
 REPEATS = 3
 
 
-class Wrapper(Problem):
+class Wrapper(SelectionProblem):
     """The usual wrapper, as a niapy problem. One split, since that is all that ours is given."""
 
     def __init__(self, bench: Bench) -> None:

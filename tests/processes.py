@@ -47,7 +47,7 @@ class Replica:
         return found
 
     def megabytes(self):
-        return sum(each.memory_info().rss for each in self.children("api.process")) / 1e6
+        return sum(each.memory_info().rss for each in self.children("api.server.process")) / 1e6
 
     def kill(self):
         """The parent alone. The rest have to go by themselves."""

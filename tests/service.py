@@ -14,8 +14,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from knuckleid.api.server import serving_on_loopback
-from knuckleid.recognition.images import encode_crop
+from knuckleid.api.server.serving import serving_on_loopback
+from knuckleid.recognition.capture.images import encode_crop
 from knuckleid.recognition.synthetic import synthetic_image
 from knuckleid.schemas import NewKey
 from knuckleid.services import keys

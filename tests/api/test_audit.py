@@ -2,7 +2,7 @@ import csv
 import io
 from datetime import UTC, datetime, timedelta
 
-from knuckleid.services.background.housekeeping import tidy
+from knuckleid.services.maintenance.housekeeping import tidy
 from knuckleid.storage import tables
 from tests.service import BLANK, G, from_now
 

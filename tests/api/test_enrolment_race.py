@@ -1,7 +1,7 @@
 import pytest
 
-from knuckleid.recognition.images import decode_crop, encode_crop
-from knuckleid.services import enrolment
+from knuckleid.recognition.capture.images import decode_crop, encode_crop
+from knuckleid.services.people import enrolment
 from tests.service import G, image, problem
 
 

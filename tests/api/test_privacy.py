@@ -6,9 +6,9 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 from knuckleid.services.audit import Actor
-from knuckleid.services.background.housekeeping import tidy
-from knuckleid.services.background.schedule import queue_due_trainings
-from knuckleid.services.erasure import erase_subject
+from knuckleid.services.maintenance.housekeeping import tidy
+from knuckleid.services.models.schedule import queue_due_trainings
+from knuckleid.services.people.erasure import erase_subject
 from knuckleid.storage import subjects, tables
 from tests.api.training import prepare_trainer
 from tests.service import G, eventually, from_now, problem

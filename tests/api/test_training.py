@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from knuckleid.errors import ConflictError
-from knuckleid.recognition.model import Model
-from knuckleid.services import activation
+from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.services.audit import Actor
-from knuckleid.services.background import schedule, supervisor
+from knuckleid.services.models import activation, schedule, supervisor
 from knuckleid.storage import tables
 from tests.api.training import prepare_trainer
 from tests.service import G, eventually, problem
@@ -67,7 +66,9 @@ def test_samples_that_change_between_batches_are_neither_missed_nor_revived(
     monkeypatch.setattr(activation, "_BATCH", 4)
     changes = [lambda: admin.enrol(4, shots=[0]), lambda: admin.delete(f"{G}/subjects/employee-1")]
     actor = Actor(service.installation, gallery_id=1)
-    with activation.prepared(actor, model_id, Model.builtin(), lambda _: changes.pop()()) as held:
+    with activation.prepared(
+        actor, model_id, FeatureModel.builtin(), lambda _: changes.pop()()
+    ) as held:
         activation.switch(held[0], actor, held[1], model_id)
     assert not changes
     assert [admin.who(finger) for finger in (1, 3, 4)] == [None, "employee-3", "employee-4"]

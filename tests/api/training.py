@@ -1,7 +1,7 @@
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.training import Training
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.training.fitting import TrainedModel
 from knuckleid.services.audit import Actor
-from knuckleid.services.background import supervisor, trainer
+from knuckleid.services.models import supervisor, trainer
 from tests.service import G
 
 
@@ -10,7 +10,7 @@ def prepare_trainer(service, monkeypatch, is_worse=False, meanwhile=lambda activ
 
     def fit(crops, subjects, active, progress):
         meanwhile(active)
-        return Training(Model.builtin(), {}, [], is_worse)
+        return TrainedModel(FeatureModel.builtin(), {}, [], is_worse)
 
     monkeypatch.setattr(trainer, "train", fit)
     service.admin.post(f"{G}/trainings")

@@ -1,7 +1,7 @@
 """A gallery that takes captures, for checking that crops are good enough to match."""
 
-from knuckleid.recognition.decision import IDENTIFY_RATE
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE
 from tests.matching.galleries import gallery_of
 
 

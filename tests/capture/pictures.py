@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.finder.axis import Axis
+from knuckleid.recognition.capture.finder.axis import Axis
+from knuckleid.recognition.capture.reading import capture
 
 
 def as_file(pixels, kind="PNG", **options):

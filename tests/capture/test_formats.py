@@ -13,8 +13,8 @@ from PIL import ExifTags, Image
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.image_limits import MAX_IMAGE_BYTES
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.images import decode_crop, encode_crop, read_picture
+from knuckleid.recognition.capture.images import decode_crop, encode_crop, read_picture
+from knuckleid.recognition.capture.reading import capture
 from knuckleid.recognition.synthetic import synthetic_crop
 from tests.capture.pictures import as_file
 
@@ -78,10 +78,10 @@ def png_that_claims(width, height):
 
 
 @pytest.mark.parametrize("name", LOSSLESS)
-def test_lossless_files_give_the_same_crop_and_fingerprint(name):
+def test_lossless_files_give_the_same_crop_and_digest(name):
     result = capture(LOSSLESS[name])
     assert np.array_equal(result.knuckles[0].crop, CROP)
-    assert result.fingerprint == capture(LOSSLESS["PNG"]).fingerprint
+    assert result.digest == capture(LOSSLESS["PNG"]).digest
 
 
 @pytest.mark.parametrize("name", LOSSY)
@@ -90,8 +90,8 @@ def test_lossy_files_give_nearly_the_same_crop(name):
     assert np.abs(knuckle.crop - CROP.astype(float)).mean() < 2.5
 
 
-def test_another_shot_has_another_fingerprint():
-    assert capture(as_file(synthetic_crop(1, 1))).fingerprint != capture(FILES["PNG"]).fingerprint
+def test_another_shot_has_another_digest():
+    assert capture(as_file(synthetic_crop(1, 1))).digest != capture(FILES["PNG"]).digest
 
 
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP", "JPEG"])

@@ -9,7 +9,7 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
-from knuckleid.recognition.capture import Retake
+from knuckleid.recognition.capture.reading import Retake
 from knuckleid.recognition.synthetic import synthetic_crop
 from knuckleid.recognition.synthetic.hands import draw_hand
 from tests.capture.pictures import (

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from knuckleid.recognition.capture import Retake, capture
-from knuckleid.recognition.finder.axis import Axis
+from knuckleid.recognition.capture.finder.axis import Axis
+from knuckleid.recognition.capture.reading import Retake, capture
 from knuckleid.recognition.synthetic import synthetic_hand
 from knuckleid.recognition.synthetic.hands import BACKGROUND, draw_hand
 from tests.capture.door import Door

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.finder.axis import Axis
-from knuckleid.recognition.finder.site import CORE_LENGTH
+from knuckleid.recognition.capture.finder.axis import Axis
+from knuckleid.recognition.capture.finder.site import CORE_LENGTH
+from knuckleid.recognition.capture.reading import capture
 from tests.capture.door import Door
 from tests.capture.pictures import (
     CHANGES,

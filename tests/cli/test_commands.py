@@ -20,8 +20,8 @@ def loaded_by(module):
 def test_each_process_loads_only_what_it_needs():
     assert not {"numpy", "cv2", "sqlalchemy", "fastapi"} & loaded_by("knuckleid.cli.main")
     assert not {"numpy", "cv2"} & loaded_by("knuckleid.services.background.worker")
-    assert not {"cv2", "fastapi"} & loaded_by("knuckleid.api.dispatch")
-    assert "sklearn" not in loaded_by("knuckleid.api.server")
+    assert not {"cv2", "fastapi"} & loaded_by("knuckleid.api.server.dispatch")
+    assert "sklearn" not in loaded_by("knuckleid.api.server.serving")
 
 
 def test_keys_work_before_the_first_start_and_beside_a_server(settings, start):

@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from knuckleid.api.dispatch import MAX_CONNECTIONS
+from knuckleid.api.server.dispatch import MAX_CONNECTIONS
 from tests.processes import API_ONLY, is_alive
 from tests.service import COMMAND, Caller, G, environment, eventually, image
 
@@ -55,13 +55,13 @@ def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_no
     admin = replica.admin
     admin.enrol_all([1])
     survivor = process_that_answers(replica, admin)
-    (victim,) = [each for each in replica.children("api.process") if each.pid != survivor]
+    (victim,) = [each for each in replica.children("api.server.process") if each.pid != survivor]
     (worker,) = replica.children("background.worker")
     victim.kill()
     worker.kill()
 
     def replacements():
-        return [each for each in replica.children("api.process") if each.pid != survivor]
+        return [each for each in replica.children("api.server.process") if each.pid != survivor]
 
     (replacement,) = eventually(lambda: not is_alive(victim) and replacements())
     replacement.suspend()

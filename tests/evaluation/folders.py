@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from pyeer import eer_stats
 
-from knuckleid.recognition.images import encode_crop
+from knuckleid.recognition.capture.images import encode_crop
 from knuckleid.recognition.synthetic import synthetic_image
 
 REAL_IMAGES = Path(__file__).parents[3] / "shared" / "data"

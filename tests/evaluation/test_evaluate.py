@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 from knuckleid.cli.evaluate import evaluate
 from knuckleid.cli.main import app
 from knuckleid.evaluation.trials import NO_SCORE
-from knuckleid.recognition.capture import capture
-from knuckleid.recognition.confirmation import pair_score
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.capture.reading import capture
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.confirmation import pair_score
 from knuckleid.recognition.synthetic import synthetic_hand, synthetic_image
-from knuckleid.recognition.template import Template
 from tests.evaluation.folders import (
     REAL_IMAGES,
     blank,

@@ -14,7 +14,7 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 
 from knuckleid.clock import now
 from knuckleid.schemas import Key
-from knuckleid.services.background import home_assistant
+from knuckleid.services.events import home_assistant
 from knuckleid.storage import tables
 from tests.service import eventually, free_port, from_now
 

@@ -8,7 +8,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from knuckleid.errors import TargetNotAllowedError
-from knuckleid.services import targets
+from knuckleid.services.events import targets
 from tests.service import G, eventually, problem
 
 WEBHOOKS = f"{G}/webhooks"

@@ -10,8 +10,8 @@ import pytest
 from sqlalchemy import func, inspect, select
 
 from knuckleid.clock import now
-from knuckleid.services.background import supervisor
 from knuckleid.services.installation import open_installation
+from knuckleid.services.models import supervisor
 from knuckleid.storage import tables
 from knuckleid.storage.database import Database
 from tests.processes import API_ONLY
@@ -33,11 +33,12 @@ def die(db, cursor, statement, *_):
         os.kill(os.getpid(), 9)
 
 with open_installation(read_settings()) as installation:
-    from knuckleid.recognition.model import Model
-    from knuckleid.recognition.training import Training
+    from knuckleid.recognition.features.model import FeatureModel
+    from knuckleid.recognition.training.fitting import TrainedModel
     from knuckleid.services.audit import Actor
-    from knuckleid.services.background import supervisor, trainer
-    trainer.train = lambda *_: Training(Model.builtin(), {}, [], False)
+    from knuckleid.services.models import supervisor
+    from knuckleid.services.models import trainer
+    trainer.train = lambda *_: TrainedModel(FeatureModel.builtin(), {}, [], False)
     job = supervisor.claim(installation)
     trainer.Trainer(Actor(installation, job.gallery_id), job).run()
 """

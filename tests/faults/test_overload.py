@@ -21,7 +21,7 @@ PART = b'--edge\r\nContent-Disposition: form-data; name="image"\r\n\r\n'
 
 
 def peak_megabytes(replica):
-    (process,) = replica.children("api.process")
+    (process,) = replica.children("api.server.process")
     with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
 

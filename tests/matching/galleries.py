@@ -2,19 +2,19 @@
 
 from functools import cache
 
-from knuckleid.recognition.decision import IDENTIFY_RATE
-from knuckleid.recognition.gallery import Gallery
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE
+from knuckleid.recognition.matching.matcher import Matcher
 from knuckleid.recognition.synthetic import synthetic_crop
-from knuckleid.recognition.template import Template
 
 crop = cache(synthetic_crop)
 
 
 def gallery_of(crops, subjects, model=None):
-    model = model or Model.builtin()
-    gallery = Gallery(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
+    model = model or FeatureModel.builtin()
+    gallery = Matcher(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
     gallery.add(range(len(crops)), subjects, model.vectors(crops))
     return gallery
 

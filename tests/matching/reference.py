@@ -3,18 +3,18 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from knuckleid.recognition import elastic
-from knuckleid.recognition.creases import GRID_HEIGHT, GRID_WIDTH
-from knuckleid.recognition.elastic import CELL, REACH, Search
-from knuckleid.recognition.index import similarities
-from knuckleid.recognition.model import (
+from knuckleid.recognition.features.creases import GRID_HEIGHT, GRID_WIDTH
+from knuckleid.recognition.features.model import (
     INPUT_SHAPE,
     LEVELS_PER_DEVIATION,
     SHIFTS_DOWN,
-    Model,
+    FeatureModel,
     upside_down,
 )
-from knuckleid.recognition.tiles import LANES, PEAK, to_values, to_words
+from knuckleid.recognition.features.tiles import LANES, PEAK, to_values, to_words
+from knuckleid.recognition.matching import elastic
+from knuckleid.recognition.matching.elastic import CELL, REACH, Window
+from knuckleid.recognition.matching.index import similarities
 
 
 def random_values(rng, *shape):
@@ -92,7 +92,7 @@ def match(probe, reference, down, right, search):
 
 def check_match(rng, probe_shape, reference_shape, down, right):
     probe, reference = random_map(rng, *probe_shape), random_map(rng, *reference_shape)
-    search = Search(height=16, width=32, floor=0.02, stiffness=1.3)
+    search = Window(height=16, width=32, floor=0.02, stiffness=1.3)
     gain, *place = elastic.match(probe, reference, down, right, search)
     expected_gain, *expected_place = match(probe, reference, down, right, search)
     np.testing.assert_allclose(gain, expected_gain, rtol=1e-4, atol=1e-6)
@@ -107,7 +107,7 @@ def check_search(rng, selected, samples):
     half = GRID_HEIGHT // 2
     grids[:, half:] = signs[:, None, None, None] * upside_down(grids)[:, half:]
     offsets, mask = rng.normal(0, 1e5, selected + 3), np.arange(selected + 3) >= 3
-    model = Model(components.astype(np.float32), offsets.astype(np.float32), mask, 0)
+    model = FeatureModel(components.astype(np.float32), offsets.astype(np.float32), mask, 0)
     grid = random_map(rng, GRID_HEIGHT, GRID_WIDTH)
     shifted = [
         window(grid, down - SHIFTS_DOWN // 2, right - LANES // 2, GRID_HEIGHT, GRID_WIDTH).ravel()

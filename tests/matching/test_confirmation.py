@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from knuckleid.errors import StaleFormatError
-from knuckleid.recognition.confirmation import pair_score
-from knuckleid.recognition.explanation import explain
-from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.template import Template
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.confirmation import pair_score
+from knuckleid.recognition.matching.explanation import explain
 from tests.capture.pictures import turned
 from tests.matching.changes import OF_PROBES, OF_SENSORS, shifted
 from tests.matching.galleries import crop

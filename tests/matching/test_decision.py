@@ -3,9 +3,9 @@ import math
 import pytest
 import scipy.stats
 
-from knuckleid.recognition.decision import Candidate, decide
-from knuckleid.recognition.fusion import fused
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.matching.decision import Comparison, decide
+from knuckleid.recognition.matching.fusion import fused
 from tests.matching.galleries import crop
 
 
@@ -23,20 +23,20 @@ from tests.matching.galleries import crop
     ],
 )
 def test_who_is_let_in_at_a_threshold_of_five(scores, subject):
-    confirmed = [Candidate(key, key, score, 0, 0) for key, score in enumerate(scores)]
+    confirmed = [Comparison(key, key, score, 0, 0) for key, score in enumerate(scores)]
     decision = decide(confirmed, rate=1e-3, comparisons=100)
     assert decision.threshold == pytest.approx(5)
     assert decision.subject == subject
 
 
 def test_a_subject_is_no_rival_to_itself():
-    decision = decide([Candidate(7, 1, 20, 0, 0), Candidate(7, 2, 21, 0, 0)], 1e-3, 2)
+    decision = decide([Comparison(7, 1, 20, 0, 0), Comparison(7, 2, 21, 0, 0)], 1e-3, 2)
     assert decision.subject == 7
     assert [each.sample_id for each in decision.candidates] == [2]
 
 
 def fused_scores(crops, scores, samples):
-    confirmed = [Candidate(0, 0, score, 0, knuckle) for knuckle, score in enumerate(scores)]
+    confirmed = [Comparison(0, 0, score, 0, knuckle) for knuckle, score in enumerate(scores)]
     return [each.score for each in fused([list(map(Probe, crops))], confirmed, samples)]
 
 

@@ -3,13 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from knuckleid.recognition import template_cache
-from knuckleid.recognition.confirmation import pair_score
-from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE
-from knuckleid.recognition.gallery import Gallery, compare
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.template import Template
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching import template_cache
+from knuckleid.recognition.matching.confirmation import pair_score
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
+from knuckleid.recognition.matching.matcher import Matcher, compare
 from tests.matching.changes import OF_PROBES
 from tests.matching.galleries import crop, enrolments, gallery_of, identify
 
@@ -82,7 +82,7 @@ def test_compare_needs_no_gallery():
 
 
 def test_additions_and_removals_hold_at_once():
-    gallery = Gallery(Model.builtin(), lambda ids: {i: Template.of(crop(i, 0)) for i in ids})
+    gallery = Matcher(FeatureModel.builtin(), lambda ids: {i: Template.of(crop(i, 0)) for i in ids})
     assert identify(gallery, crop(0, 5)).candidates == ()
     for finger in range(6):
         gallery.add([finger], [finger], gallery.model.vectors([crop(finger, 0)]))
@@ -93,7 +93,7 @@ def test_additions_and_removals_hold_at_once():
 
 
 def test_a_sample_whose_template_is_gone_is_passed_over():
-    gallery = Gallery(Model.builtin(), lambda ids: {})
+    gallery = Matcher(FeatureModel.builtin(), lambda ids: {})
     gallery.add([0], [0], gallery.model.vectors([crop(0, 0)]))
     assert identify(gallery, crop(0, 5)).subject is None
 

@@ -14,11 +14,11 @@ import pytest
 from PIL import Image
 from scipy.stats import binomtest
 
-from knuckleid.recognition.confirmation import pair_score
-from knuckleid.recognition.decision import IDENTIFY_RATE
-from knuckleid.recognition.probe import Probe
-from knuckleid.recognition.template import Template
-from knuckleid.recognition.training import train
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.confirmation import pair_score
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE
+from knuckleid.recognition.training.fitting import train
 from tests.capture.pictures import CHANGES, captured, to_bytes
 from tests.matching.changes import OF_SENSORS
 from tests.matching.galleries import gallery_of, identify

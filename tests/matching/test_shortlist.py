@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from knuckleid.recognition.index import Index
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.probe import POSES, Probe
-from knuckleid.recognition.shortlist import QUICK, SIEVE_WORDS, WIDE, shortlist
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.probe import POSES, Probe
+from knuckleid.recognition.matching.index import VectorIndex
+from knuckleid.recognition.matching.shortlist import QUICK, SIEVE_WORDS, WIDE, shortlist
 from tests.capture.pictures import turned
 from tests.matching.galleries import crop
 
-MODEL = Model.builtin()
+MODEL = FeatureModel.builtin()
 FINGERS, CROWD = 20, 3000
 
 
@@ -21,7 +21,7 @@ def vectors():
 
 
 def listed(vectors, picture, round_):
-    index = Index(MODEL.dimensions)
+    index = VectorIndex(MODEL.dimensions)
     index.add(range(len(vectors)), range(len(vectors)), vectors)
     entries = shortlist(MODEL, Probe(picture), index.samples, round_)
     assert len(entries) == round_.shortlist

@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 
 from knuckleid.errors import StaleFormatError, TooFewSamplesError
-from knuckleid.recognition.creases import surface_of
-from knuckleid.recognition.examples import grid_of, knuckles_of
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.training import MOST_SAMPLES, choose_samples, train
+from knuckleid.recognition.features.creases import surface_of
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.training.examples import grid_of, knuckles_of
+from knuckleid.recognition.training.fitting import MOST_SAMPLES, choose_samples, train
 from tests.matching.changes import shifted
 from tests.matching.galleries import crop, enrolments, gallery_of, identify
 
 
 @pytest.fixture(scope="module")
 def training():
-    return train(*enrolments(range(30)), active=Model.builtin())
+    return train(*enrolments(range(30)), active=FeatureModel.builtin())
 
 
 def test_the_model_keeps_a_third_of_its_features_and_serves_new_people(training):
@@ -44,7 +44,7 @@ def test_a_model_is_judged_against_the_active_one(training):
 
 
 def test_a_model_survives_storage(training):
-    restored = Model.from_bytes(training.model.to_bytes())
+    restored = FeatureModel.from_bytes(training.model.to_bytes())
     np.testing.assert_array_equal(restored.mask, training.model.mask)
     crops = [crop(0, 0), crop(1, 0)]
     np.testing.assert_array_equal(restored.vectors(crops), training.model.vectors(crops))
@@ -54,7 +54,7 @@ def test_a_model_survives_storage(training):
 def test_a_model_of_another_version_is_not_read():
     np.savez(file := io.BytesIO(), version=99)
     with pytest.raises(StaleFormatError, match="version 99"):
-        Model.from_bytes(file.getvalue())
+        FeatureModel.from_bytes(file.getvalue())
 
 
 def test_one_subject_is_too_few():

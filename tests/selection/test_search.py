@@ -3,7 +3,7 @@ import pytest
 
 from knuckleid.recognition.selection import (
     NeighbourFitness,
-    Problem,
+    SelectionProblem,
     gwo,
     mmboa,
 )
@@ -37,7 +37,7 @@ def ones_count(masks):
 @pytest.mark.parametrize("seed", range(3))
 def test_beats_random_search_at_an_equal_budget(search, seed):
     fitness, held_out = planted(seed)
-    problem = Problem(fitness, FEATURES)
+    problem = SelectionProblem(fitness, FEATURES)
     found = search(problem, seed=seed)
     random_masks = np.random.default_rng(seed).random((found.evaluations, FEATURES)) > 0.5
     costs = fitness(random_masks)
@@ -55,7 +55,7 @@ def test_reports_the_best_mask_that_it_scored_and_counts_them(search):
         scored.extend(fitness(masks))
         return np.array(scored[-len(masks) :])
 
-    found = search(Problem(watched, FEATURES))
+    found = search(SelectionProblem(watched, FEATURES))
     assert found.evaluations == len(scored)
     assert found.cost == min(scored) == found.convergence[-1] == fitness(found.mask[None])[0]
     assert found.convergence == sorted(found.convergence, reverse=True)
@@ -63,7 +63,7 @@ def test_reports_the_best_mask_that_it_scored_and_counts_them(search):
 
 @each_search
 def test_the_seed_fixes_the_result(search):
-    problem = Problem(lambda masks: np.sin(masks @ np.sqrt(np.arange(FEATURES))), FEATURES)
+    problem = SelectionProblem(lambda masks: np.sin(masks @ np.sqrt(np.arange(FEATURES))), FEATURES)
     first, again, other = (search(problem, seed=seed).mask for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
@@ -71,26 +71,32 @@ def test_the_seed_fixes_the_result(search):
 
 @each_search
 def test_masks_keep_between_one_feature_and_the_cap(search):
-    assert search(Problem(ones_count, 5)).mask.sum() == 1
-    assert search(Problem(lambda masks: -ones_count(masks), 40, max_features=7)).mask.sum() == 7
+    assert search(SelectionProblem(ones_count, 5)).mask.sum() == 1
+    assert (
+        search(SelectionProblem(lambda masks: -ones_count(masks), 40, max_features=7)).mask.sum()
+        == 7
+    )
 
 
 @each_search
 def test_a_seed_mask_is_not_lost(search):
     needle = np.arange(200) % 7 == 0
-    problem = Problem(lambda masks: 1.0 - (masks == needle).all(axis=1), 200, 50, [needle])
+    problem = SelectionProblem(lambda masks: 1.0 - (masks == needle).all(axis=1), 200, 50, [needle])
     assert np.array_equal(search(problem).mask, needle)
 
 
 @each_search
 def test_progress_rises_to_one_and_can_cancel(search):
     shares = []
-    search(Problem(ones_count, 5), progress=shares.append)
+    search(SelectionProblem(ones_count, 5), progress=shares.append)
     assert shares == sorted(shares)
     assert shares[-1] == 1
     with pytest.raises(ZeroDivisionError):
-        search(Problem(ones_count, 5), progress=lambda share: share / 0)
+        search(SelectionProblem(ones_count, 5), progress=lambda share: share / 0)
 
 
 def test_gwo_spends_its_budget_exactly():
-    assert [gwo(Problem(ones_count, 5), budget).evaluations for budget in (2, 123)] == [2, 123]
+    assert [gwo(SelectionProblem(ones_count, 5), budget).evaluations for budget in (2, 123)] == [
+        2,
+        123,
+    ]

@@ -12,7 +12,7 @@ from sqlalchemy import Engine, event
 def is_killed(step, work, *arguments):
     """Steps are commits, renames and reports of progress. False if the work has fewer."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["knuckleid.services.backups", "psycopg"])
+    context.set_forkserver_preload(["knuckleid.services.maintenance.backups", "psycopg"])
     process = context.Process(target=_work_until, args=(step, work, *arguments))
     process.start()
     process.join()

@@ -11,9 +11,8 @@ from sqlalchemy import create_engine, inspect
 
 from knuckleid.clock import now
 from knuckleid.errors import KnuckleidError, SetupError
-from knuckleid.services import backups
-from knuckleid.services.background import housekeeping
 from knuckleid.services.installation import open_installation
+from knuckleid.services.maintenance import backups, housekeeping
 from knuckleid.settings import Settings
 from knuckleid.storage import archive, migration, tables
 from knuckleid.storage.database import Database

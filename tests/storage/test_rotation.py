@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from knuckleid.services.installation import open_installation
-from knuckleid.services.rotation import rotate
+from knuckleid.services.maintenance.rotation import rotate
 from knuckleid.storage import key_file, resealing, tables, vectors
 from knuckleid.storage.encryption import Cipher, parse_keys
 from tests.api.training import prepare_trainer

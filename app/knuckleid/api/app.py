@@ -12,7 +12,6 @@ from starlette.types import Receive, Scope, Send
 
 from knuckleid.api import openapi, problems, static_files
 from knuckleid.api.observer import observe
-from knuckleid.api.roster import Roster
 from knuckleid.api.routes import (
     decisions,
     events,
@@ -27,7 +26,8 @@ from knuckleid.api.routes import (
     trainings,
     webhooks,
 )
-from knuckleid.api.runtime import Runtime, start_runtime
+from knuckleid.api.server.roster import Roster
+from knuckleid.api.server.runtime import Runtime, start_runtime
 from knuckleid.errors import KnuckleidError
 from knuckleid.settings import Settings, read_settings
 

@@ -12,13 +12,13 @@ from fastapi import Request
 from starlette.types import Receive
 
 from knuckleid.api import uploads
-from knuckleid.api.lanes import Lane, Result
-from knuckleid.api.runtime import Runtime
+from knuckleid.api.server.lanes import Lane, Result
+from knuckleid.api.server.runtime import Runtime
 from knuckleid.errors import UnauthenticatedError
 from knuckleid.schemas import Caller
 from knuckleid.services.access import Access, admit, authenticate, key_digest
-from knuckleid.services.indexes import Indexes
 from knuckleid.services.installation import Installation
+from knuckleid.services.models.indexes import Indexes
 from knuckleid.services.pictures import is_large
 
 Rest = ParamSpec("Rest")

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from knuckleid.api.roster import Roster
+from knuckleid.api.server.roster import Roster
 from knuckleid.schemas import Decision
 from knuckleid.services.monitoring import Standing
 

@@ -7,7 +7,7 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from knuckleid.api.runtime import Runtime
+from knuckleid.api.server.runtime import Runtime
 from knuckleid.logs import REQUEST_ID
 
 logger = logging.getLogger("knuckleid.requests")

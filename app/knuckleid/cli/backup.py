@@ -8,12 +8,12 @@ import typer
 from knuckleid.cli.terminal import say, stage_bars
 
 if TYPE_CHECKING:
-    from knuckleid.services.backups import Manifest
+    from knuckleid.services.maintenance.backups import Manifest
 
 
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file.")]) -> None:
     """Write everything to one encrypted file. The service can go on running."""
-    from knuckleid.services import backups
+    from knuckleid.services.maintenance import backups
     from knuckleid.settings import read_settings
 
     settings = read_settings()
@@ -33,7 +33,7 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup into an empty database, SQLite or PostgreSQL. Needs the backup's key."""
-    from knuckleid.services import backups
+    from knuckleid.services.maintenance import backups
     from knuckleid.settings import read_settings
 
     with stage_bars() as progress:
@@ -58,7 +58,7 @@ def rotate_key(
     ] = False,
 ) -> None:
     """Encrypt everything with a new key. Stop the service first. If cut off, run it again."""
-    from knuckleid.services.rotation import rotate
+    from knuckleid.services.maintenance.rotation import rotate
     from knuckleid.settings import read_settings
 
     settings = read_settings()

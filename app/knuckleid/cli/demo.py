@@ -20,7 +20,7 @@ def demo(
     ] = None,
 ) -> None:
     """Enrol synthetic knuckles in a temporary service; show a match and a refused stranger."""
-    from knuckleid.api.server import serving_on_loopback
+    from knuckleid.api.server.serving import serving_on_loopback
     from knuckleid.schemas import NewKey, Role
     from knuckleid.services import keys
     from knuckleid.services.installation import open_installation

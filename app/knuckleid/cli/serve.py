@@ -40,9 +40,9 @@ def serve(
     """Migrate the database, then serve the API."""
     from joblib.externals.loky import cpu_count  # heeds a container's quota
 
-    from knuckleid.api.dispatch import dispatching
+    from knuckleid.api.server.dispatch import dispatching
     from knuckleid.logs import configure_logging
-    from knuckleid.services.background.children import worker_process
+    from knuckleid.services.children import worker_process
     from knuckleid.services.installation import open_installation
     from knuckleid.settings import read_settings
 

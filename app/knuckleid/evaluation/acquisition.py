@@ -14,8 +14,8 @@ from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.evaluation.dataset import Dataset
 from knuckleid.image_limits import MAX_IMAGE_BYTES
 from knuckleid.progress import Progress
-from knuckleid.recognition.capture import Retake, capture
-from knuckleid.recognition.images import Crop
+from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.capture.reading import Retake, capture
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 class Survey:
     """What capture makes of each image. Crops are not kept, so that a large folder fits."""
 
-    fingerprints: dict[int, bytes] = field(default_factory=dict)  # of the readable images
+    digests: dict[int, bytes] = field(default_factory=dict)  # of the readable images
     refused: dict[int, Retake] = field(default_factory=dict)  # readable, but unfit to match
     unreadable: dict[int, str] = field(default_factory=dict)
 
@@ -41,8 +41,8 @@ class Survey:
         except (UnreadableImageError, ImageTooLargeError) as error:
             self.unreadable[image] = str(error)
         else:
-            # A refused picture has no crops to take a fingerprint of.
-            self.fingerprints[image] = found.fingerprint or hashlib.sha256(content).digest()
+            # A refused picture has no crops to take a digest of.
+            self.digests[image] = found.digest or hashlib.sha256(content).digest()
             if found.retake:
                 self.refused[image] = found.retake
 

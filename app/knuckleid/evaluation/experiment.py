@@ -18,7 +18,7 @@ from knuckleid.evaluation.protocol import (
     impostor_pairs,
     split_images,
 )
-from knuckleid.evaluation.site import Site
+from knuckleid.evaluation.site import Enrolled
 from knuckleid.evaluation.trials import (
     Judge,
     Trial,
@@ -49,7 +49,7 @@ class Experiment:
     protocol: Protocol
     survey: Survey
     split: Split
-    site: Site
+    site: Enrolled
     pairs: Contest  # targets are reference images
     claims: Contest  # targets are subjects
     closed_set: Trial  # every probe, in a gallery of everybody
@@ -60,7 +60,7 @@ def run_experiment(dataset: Dataset, protocol: Protocol, progress: Progress) -> 
     survey = Survey()
     survey.add(dataset, range(len(dataset.paths)), progress)
     split = split_images(dataset, survey, protocol)
-    site = Site(dataset, survey, split.references, split.members, protocol.seed, progress)
+    site = Enrolled(dataset, survey, split.references, split.members, protocol.seed, progress)
     everybody = site.gallery(site.subjects)
     probes, rng = split.probes, np.random.default_rng(protocol.seed)
 
@@ -91,7 +91,7 @@ def run_experiment(dataset: Dataset, protocol: Protocol, progress: Progress) -> 
 
 
 def _open_sets(
-    dataset: Dataset, split: Split, site: Site, most: int, rng: Generator
+    dataset: Dataset, split: Split, site: Enrolled, most: int, rng: Generator
 ) -> dict[int, Contest]:
     """For each size, deal the members into disjoint galleries: one alone would say little."""
     applicants = np.intersect1d(split.members, dataset.subject_of[split.references])

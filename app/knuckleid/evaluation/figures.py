@@ -11,7 +11,7 @@ from knuckleid.evaluation.intervals import Bootstrap, Estimate, People
 from knuckleid.evaluation.rates import Scores, Values
 from knuckleid.evaluation.results import Data, Promise, Results, TradeOff
 from knuckleid.evaluation.trials import NO_SCORE, NOBODY, RANKS, Trial
-from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
 
 FORMAT_VERSION = 1
 FIXED_RATES = (1e-1, 1e-2, 1e-3, 1e-4)

@@ -53,11 +53,11 @@ class Split:
 
 
 def split_images(dataset: Dataset, survey: Survey, protocol: Protocol) -> Split:
-    readable = np.array(sorted(survey.fingerprints), np.intp)
+    readable = np.array(sorted(survey.digests), np.intp)
     references = readable[dataset.position_of[readable] <= protocol.enrol]
     later = readable[dataset.position_of[readable] >= protocol.probe_from]
-    enrolled = {survey.fingerprints[image] for image in references}
-    repeats = np.array([it for it in later if survey.fingerprints[it] in enrolled], np.intp)
+    enrolled = {survey.digests[image] for image in references}
+    repeats = np.array([it for it in later if survey.digests[it] in enrolled], np.intp)
 
     every = min(STRANGER_EVERY, dataset.n_people)
     is_member = dataset.person_of % every != every - 1
@@ -73,7 +73,7 @@ def split_images(dataset: Dataset, survey: Survey, protocol: Protocol) -> Split:
 
 def distinct(dataset: Dataset, survey: Survey, images: Indices) -> Indices:
     """Without those that repeat the pixels of an earlier one of their subject."""
-    first = {(dataset.subject_of[it], survey.fingerprints[it]): it for it in images[::-1]}
+    first = {(dataset.subject_of[it], survey.digests[it]): it for it in images[::-1]}
     return np.array(sorted(first.values()), np.intp)
 
 

@@ -10,14 +10,14 @@ from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.errors import UnusableDataError
 from knuckleid.evaluation.protocol import distinct
 from knuckleid.progress import Progress
-from knuckleid.recognition.gallery import Gallery
-from knuckleid.recognition.images import Crop
-from knuckleid.recognition.model import Model
-from knuckleid.recognition.template import Template
-from knuckleid.recognition.training import choose_samples, train
+from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.recognition.training.fitting import choose_samples, train
 
 
-class Site:
+class Enrolled:
     """Enrols `references`, then trains on those of the subjects in `trained_on`.
 
     A sample is one knuckle of one image. Subjects and images go by the dataset's numbers.
@@ -57,15 +57,15 @@ class Site:
         self.model, self.is_trained = self._train(crops, trained_on, seed, progress)
         self._vectors = self.model.vectors(crops)
 
-    def gallery(self, subjects: Indices) -> Gallery:
+    def gallery(self, subjects: Indices) -> Matcher:
         samples = np.flatnonzero(np.isin(self._subject_of, subjects))
-        gallery = Gallery(self.model, lambda ids: {it: self._templates[it] for it in ids})
+        gallery = Matcher(self.model, lambda ids: {it: self._templates[it] for it in ids})
         gallery.add(samples.tolist(), self._subject_of[samples].tolist(), self._vectors[samples])
         return gallery
 
     def _train(
         self, crops: Sequence[Crop], subjects: Indices, seed: int, progress: Progress
-    ) -> tuple[Model, bool]:
+    ) -> tuple[FeatureModel, bool]:
         """The model that the service would end up with, and whether that is a trained one."""
         offered = np.flatnonzero(np.isin(self._subject_of, subjects))
         chosen = choose_samples({int(it): int(self._subject_of[it]) for it in offered}, seed)
@@ -78,7 +78,7 @@ class Site:
                 seed,
             )
         except TooFewSamplesError:
-            return Model.builtin(), False
+            return FeatureModel.builtin(), False
         progress("Training", 1)
         return training.model, True
 

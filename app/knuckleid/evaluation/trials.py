@@ -8,19 +8,19 @@ import numpy as np
 
 from knuckleid.evaluation.acquisition import in_parallel, read_crops
 from knuckleid.evaluation.dataset import Dataset, Indices
-from knuckleid.evaluation.site import Site
+from knuckleid.evaluation.site import Enrolled
 from knuckleid.progress import Progress
-from knuckleid.recognition.confirmation import pair_score
-from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE, Decision
-from knuckleid.recognition.gallery import Gallery, compare
-from knuckleid.recognition.probe import Probe
+from knuckleid.recognition.features.probe import Probe
+from knuckleid.recognition.matching.confirmation import pair_score
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE, MatchResult
+from knuckleid.recognition.matching.matcher import Matcher, compare
 
 NO_SCORE = -100.0  # far below any real score, so that a refused image fails at any threshold
 NOBODY = -1
 RANKS = 10  # later ranks are not told apart
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     """The defaults stand where the probe or the reference was refused."""
 
     score: float = NO_SCORE  # of the best candidate
@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
     rank: float = np.inf  # of the probe's own subject among the candidates, from 1
 
 
-Judge = Callable[[Sequence[Probe], int, int], Outcome]  # knuckles, their subject, the target
+Judge = Callable[[Sequence[Probe], int, int], TrialResult]  # knuckles, their subject, the target
 
 
 class Trial:
@@ -37,7 +37,7 @@ class Trial:
     def __init__(self, images: Indices, targets: Indices, judge: Judge) -> None:
         order = np.argsort(images, kind="stable")
         self.images, self.targets = images[order], targets[order]
-        self.scores, self.admitted, self.ranks = (np.full(len(images), it) for it in Outcome())
+        self.scores, self.admitted, self.ranks = (np.full(len(images), it) for it in TrialResult())
         self._judge = judge
 
     def attempt(self, image: int, subject: int, knuckles: Sequence[Probe]) -> None:
@@ -58,43 +58,43 @@ def run_trials(dataset: Dataset, trials: Sequence[Trial], progress: Progress) ->
     in_parallel(attempt_all, images.tolist(), "Matching", progress)
 
 
-def comparing(site: Site) -> Judge:
+def comparing(site: Enrolled) -> Judge:
     """One picture against one reference image."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, reference: int) -> Outcome:
+    def judge(knuckles: Sequence[Probe], subject: int, reference: int) -> TrialResult:
         templates = site.templates_of[reference]
         if not templates:
-            return Outcome()
+            return TrialResult()
         if len(knuckles) == len(templates) == 1:
-            return Outcome(pair_score(knuckles[0], templates[0]))
-        return Outcome(_outcome(compare([knuckles], templates, VERIFY_RATE), subject).score)
+            return TrialResult(pair_score(knuckles[0], templates[0]))
+        return TrialResult(_outcome(compare([knuckles], templates, VERIFY_RATE), subject).score)
 
     return judge
 
 
-def verifying(gallery: Gallery) -> Judge:
+def verifying(gallery: Matcher) -> Judge:
     """One picture against all samples of the subject that it claims to be."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, claimed: int) -> Outcome:
+    def judge(knuckles: Sequence[Probe], subject: int, claimed: int) -> TrialResult:
         return _outcome(gallery.verify([knuckles], claimed, VERIFY_RATE), subject)
 
     return judge
 
 
-def identifying(galleries: Sequence[Gallery]) -> Judge:
+def identifying(galleries: Sequence[Matcher]) -> Judge:
     """One picture against a whole gallery."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, gallery: int) -> Outcome:
+    def judge(knuckles: Sequence[Probe], subject: int, gallery: int) -> TrialResult:
         return _outcome(galleries[gallery].identify([knuckles], IDENTIFY_RATE), subject)
 
     return judge
 
 
-def ranking(gallery: Gallery, subjects: Indices) -> Judge:
+def ranking(gallery: Matcher, subjects: Indices) -> Judge:
     """Identify names only a few candidates. The rest follow in the order of their verify scores."""
     verify = verifying(gallery)
 
-    def judge(knuckles: Sequence[Probe], subject: int, _: int) -> Outcome:
+    def judge(knuckles: Sequence[Probe], subject: int, _: int) -> TrialResult:
         decision = gallery.identify([knuckles], IDENTIFY_RATE)
         outcome = _outcome(decision, subject)
         if outcome.rank < np.inf or subject not in subjects:
@@ -108,11 +108,11 @@ def ranking(gallery: Gallery, subjects: Indices) -> Judge:
     return judge
 
 
-def _outcome(decision: Decision, own_subject: int) -> Outcome:
+def _outcome(decision: MatchResult, own_subject: int) -> TrialResult:
     if not decision.candidates:
-        return Outcome()
+        return TrialResult()
     ranking = [candidate.subject for candidate in decision.candidates]
-    return Outcome(
+    return TrialResult(
         score=decision.candidates[0].score,
         admitted=NOBODY if decision.subject is None else decision.subject,
         rank=ranking.index(own_subject) + 1 if own_subject in ranking else np.inf,

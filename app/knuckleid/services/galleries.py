@@ -2,14 +2,14 @@
 
 from knuckleid.clock import now
 from knuckleid.errors import ConflictError
-from knuckleid.recognition.decision import IDENTIFY_RATE, VERIFY_RATE
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
 from knuckleid.schemas import Caller, EventType, Gallery, GalleryChange, NewGallery, Page
-from knuckleid.services import erasure
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.keys import DEFAULT_GALLERY
 from knuckleid.services.paging import page_of
+from knuckleid.services.people import erasure
 from knuckleid.storage import deliveries, galleries, keys, rows, tables
 from knuckleid.storage.rows import Record, Window
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from sqlalchemy import Column, Connection
 
 from knuckleid.errors import DamagedDataError, StaleFormatError
-from knuckleid.recognition.images import Crop, decode_crop
-from knuckleid.recognition.template import Template
+from knuckleid.recognition.capture.images import Crop, decode_crop
+from knuckleid.recognition.features.template import Template
 from knuckleid.storage import samples
 from knuckleid.storage.encryption import Cipher
 

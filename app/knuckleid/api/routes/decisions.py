@@ -7,8 +7,8 @@ from knuckleid.api.guard import ANYONE, GALLERY, SEVERAL, STAFF, SUBJECT, guarde
 from knuckleid.clock import Stopwatch
 from knuckleid.errors import IdempotencyKeyReusedError, TooManyAttemptsError
 from knuckleid.schemas import Answer, Inspection, SubjectId, Verdict
-from knuckleid.services import inspection
-from knuckleid.services.decisions import Attempt, decide
+from knuckleid.services.decisions import inspection
+from knuckleid.services.decisions.attempts import Attempt, decide
 
 router = guarded_router("decisions")
 

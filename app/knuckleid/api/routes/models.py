@@ -7,7 +7,7 @@ from knuckleid.api.guard import ADMINS, GALLERY, STAFF, guarded_router, operatio
 from knuckleid.api.paging import ByNumber
 from knuckleid.errors import DamagedDataError, StaleFormatError
 from knuckleid.schemas import Id, Model, Page
-from knuckleid.services import models
+from knuckleid.services.models import catalogue
 
 router = guarded_router("models")
 
@@ -18,17 +18,17 @@ _UNREADABLE = (DamagedDataError, StaleFormatError)
 
 @router.get(_MODELS, **operation("List the models, newest first", STAFF))
 async def list_models(call: Call, window: ByNumber) -> Page[Model]:
-    return await call.in_gallery(models.page, call.indexes, window)
+    return await call.in_gallery(catalogue.page, call.indexes, window)
 
 
 @router.get(_MODELS + "/active", **operation("Read the model that serves", STAFF))
 async def read_active_model(call: Call) -> Model:
-    return await call.in_gallery(models.read_active, call.indexes)
+    return await call.in_gallery(catalogue.read_active, call.indexes)
 
 
 @router.get(_MODEL, **operation("Read a model", STAFF))
 async def read_model(call: Call, model_id: Id) -> Model:
-    return await call.in_gallery(models.read, model_id)
+    return await call.in_gallery(catalogue.read, model_id)
 
 
 @router.get(
@@ -38,11 +38,11 @@ async def read_model(call: Call, model_id: Id) -> Model:
 async def read_feature_picture(
     call: Call, model_id: Id, feature: Annotated[int, Path(ge=0, examples=[0])]
 ) -> Response:
-    picture = await call.in_gallery(models.picture, call.indexes, model_id, feature)
+    picture = await call.in_gallery(catalogue.picture, call.indexes, model_id, feature)
     return Response(picture, media_type="image/png")
 
 
 @router.post(_MODEL + "/activate", **operation("Roll back to a model", ADMINS, *_UNREADABLE))
 async def activate_model(call: Call, model_id: Id) -> Model:
     """Answers once the model serves, having indexed the samples that it lacked."""
-    return await call.in_gallery(models.activate, model_id)
+    return await call.in_gallery(catalogue.activate, model_id)

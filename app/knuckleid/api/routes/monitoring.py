@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from knuckleid import errors
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import document_errors, function_name
-from knuckleid.api.runtime import Runtime
+from knuckleid.api.server.runtime import Runtime
 from knuckleid.schemas import Role
 from knuckleid.services import monitoring
 from knuckleid.services.access import key_digest, require_all_galleries

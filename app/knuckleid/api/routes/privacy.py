@@ -4,7 +4,7 @@ from knuckleid.api.calls import Call
 from knuckleid.api.guard import ADMINS, GALLERY, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByNumber
 from knuckleid.schemas import Erasure, Id, NewConsent, Page, Subject, SubjectExport, SubjectId
-from knuckleid.services import erasure, export, subjects
+from knuckleid.services.people import erasure, export, subjects
 
 router = guarded_router("privacy")
 

@@ -10,7 +10,7 @@ from knuckleid.errors import (
     UnusableImageError,
 )
 from knuckleid.schemas import Enrolment, Id, Page, Sample, SubjectId
-from knuckleid.services import enrolment, samples
+from knuckleid.services.people import enrolment, samples
 
 router = guarded_router("samples")
 

@@ -7,7 +7,7 @@ from knuckleid.api.guard import GALLERY, STAFF, SUBJECT, guarded_router, operati
 from knuckleid.api.paging import ByName
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import Line, NewSubject, Page, Subject, SubjectChange, SubjectId
-from knuckleid.services import subjects
+from knuckleid.services.people import subjects
 
 router = guarded_router("subjects")
 

@@ -3,7 +3,7 @@ from knuckleid.api.guard import GALLERY, STAFF, guarded_router, operation
 from knuckleid.api.paging import ByNumber
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import Id, Page, Training
-from knuckleid.services import trainings
+from knuckleid.services.models import trainings
 
 router = guarded_router("trainings")
 

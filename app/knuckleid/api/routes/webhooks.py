@@ -11,7 +11,7 @@ from knuckleid.schemas import (
     Page,
     Webhook,
 )
-from knuckleid.services import webhooks
+from knuckleid.services.events import webhooks
 
 router = guarded_router("webhooks")
 

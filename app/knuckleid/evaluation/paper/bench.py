@@ -9,12 +9,12 @@ from sklearn.preprocessing import normalize
 
 from knuckleid.evaluation.acquisition import read_file
 from knuckleid.evaluation.dataset import Dataset, Indices
-from knuckleid.evaluation.paper.fingers import TRAIN, Finger
+from knuckleid.evaluation.paper.fingers import TRAIN, FingerImages
 from knuckleid.evaluation.paper.measures import Matching, Measures, measure
 from knuckleid.evaluation.rates import Values
 from knuckleid.recognition.arrays import Mask
+from knuckleid.recognition.capture.images import read_picture, to_grey
 from knuckleid.recognition.eifi import EiFi
-from knuckleid.recognition.images import read_picture, to_grey
 
 SIZE = 220, 110  # of PolyU's crops; other sizes are resampled to it
 # The paper inverts the within-class scatter, which is singular for pixels, and names no remedy.
@@ -24,7 +24,7 @@ FEATURES_PER_FINGER = 2  # table 4
 Pixels = dict[int, Values]  # image -> one row of zero mean and unit length
 
 
-def read_pixels(dataset: Dataset, fingers: Sequence[Finger]) -> Pixels:
+def read_pixels(dataset: Dataset, fingers: Sequence[FingerImages]) -> Pixels:
     pixels = {}
     for image in np.concatenate([part for finger in fingers for part in finger]):
         grey = to_grey(read_picture(read_file(dataset.paths[image])).pixels)
@@ -44,7 +44,7 @@ class Bench:
     def __init__(
         self,
         pixels: Pixels,
-        fingers: Sequence[Finger],
+        fingers: Sequence[FingerImages],
         eigen_share: float = 0.5,
         for_selection: bool = False,
         shrinkage: float = SHRINKAGE,

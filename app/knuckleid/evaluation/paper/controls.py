@@ -7,17 +7,17 @@ import numpy as np
 from knuckleid.evaluation.acquisition import Survey
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.paper.bench import Bench, Pixels
-from knuckleid.evaluation.paper.fingers import TRAIN, Finger
+from knuckleid.evaluation.paper.fingers import TRAIN, FingerImages
 from knuckleid.evaluation.paper.measures import Matching, Means, Measures, average, measure
 from knuckleid.evaluation.paper.runs import Run, Seeds, Series, means, race
-from knuckleid.evaluation.site import Site
+from knuckleid.evaluation.site import Enrolled
 from knuckleid.evaluation.trials import Trial, comparing, identifying, run_trials
 from knuckleid.progress import Progress
 from knuckleid.recognition.selection.estimators import FEATURE_COST
 
 
 def pixel_controls(
-    pixels: Pixels, fingers: Sequence[Finger], main: dict[str, Series], seeds: Seeds
+    pixels: Pixels, fingers: Sequence[FingerImages], main: dict[str, Series], seeds: Seeds
 ) -> dict[str, Means]:
     bench = Bench(pixels, fingers, for_selection=True)
     unshrunk = Bench(pixels, fingers, eigen_share=0, shrinkage=0)
@@ -44,12 +44,12 @@ def _same_size(bench: Bench, runs: Sequence[Run]) -> Means:
 
 
 def service_control(
-    dataset: Dataset, survey: Survey, fingers: Sequence[Finger], seed: int, progress: Progress
+    dataset: Dataset, survey: Survey, fingers: Sequence[FingerImages], seed: int, progress: Progress
 ) -> Measures:
     """Enrol the training images. Rank-1 comes from identify, and the EER from the pair scores."""
     train, test, second_visit = map(np.concatenate, zip(*fingers, strict=True))
     subjects = np.unique(dataset.subject_of[train])
-    site = Site(dataset, survey, train, subjects, seed, progress)
+    site = Enrolled(dataset, survey, train, subjects, seed, progress)
     gallery = site.gallery(subjects)
 
     def match(probes: Indices) -> Matching:

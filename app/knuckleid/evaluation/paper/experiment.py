@@ -98,5 +98,5 @@ def _t_test(selectors: dict[str, Series], figure: str) -> dict[str, float | None
 
 
 def _repeats(dataset: Dataset, survey: Survey) -> list[str]:
-    readable = np.array(sorted(survey.fingerprints))
+    readable = np.array(sorted(survey.digests))
     return [dataset.keys[it] for it in np.setdiff1d(readable, distinct(dataset, survey, readable))]

@@ -15,7 +15,7 @@ FINGERS = 40
 TRAIN, TEST = 3, 2
 
 
-class Finger(NamedTuple):
+class FingerImages(NamedTuple):
     """Images that all differ."""
 
     train: Indices
@@ -25,10 +25,10 @@ class Finger(NamedTuple):
 
 def choose_fingers(
     dataset: Dataset, survey: Survey, second_visit_from: int, progress: Progress
-) -> list[Finger]:
+) -> list[FingerImages]:
     """The first that have enough images. Only the images of those tried enter `survey`."""
     waiting = _one_a_person_first(dataset)
-    fingers: dict[int, Finger] = {}
+    fingers: dict[int, FingerImages] = {}
     while waiting and (missing := FINGERS - len(fingers)):
         tried, waiting = waiting[:missing], waiting[missing:]
         survey.add(dataset, np.flatnonzero(np.isin(dataset.subject_of, tried)).tolist(), progress)
@@ -38,7 +38,7 @@ def choose_fingers(
             is_later = dataset.position_of[images] >= second_visit_from
             train, test, _ = np.split(images[~is_later], [TRAIN, TRAIN + TEST])
             if len(test) == TEST:
-                fingers[subject] = Finger(train, test, images[is_later])
+                fingers[subject] = FingerImages(train, test, images[is_later])
     if len(fingers) < 2:
         raise UnusableDataError(
             f"The experiment needs two or more subjects with {TRAIN + TEST} different, readable "

@@ -3,7 +3,7 @@
 from knuckleid.recognition.selection.estimators import GWO, MMBOA
 from knuckleid.recognition.selection.fitness import MarginFitness, NeighbourFitness
 from knuckleid.recognition.selection.magnetotaxis import Magnetism, mmboa
-from knuckleid.recognition.selection.search import Problem, Selection
+from knuckleid.recognition.selection.search import Selection, SelectionProblem
 from knuckleid.recognition.selection.wolves import gwo
 
 __all__ = [
@@ -12,8 +12,8 @@ __all__ = [
     "Magnetism",
     "MarginFitness",
     "NeighbourFitness",
-    "Problem",
     "Selection",
+    "SelectionProblem",
     "gwo",
     "mmboa",
 ]

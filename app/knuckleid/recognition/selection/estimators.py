@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from knuckleid.recognition.arrays import Mask, Matrix
 from knuckleid.recognition.selection.fitness import Labels, NeighbourFitness
 from knuckleid.recognition.selection.magnetotaxis import GENERATIONS, PUBLISHED, Magnetism, mmboa
-from knuckleid.recognition.selection.search import POPULATION, Fitness, Problem, Selection
+from knuckleid.recognition.selection.search import POPULATION, Fitness, Selection, SelectionProblem
 from knuckleid.recognition.selection.wolves import EVALUATIONS, gwo
 
 # Small enough that, below a thousand probes, it only decides between equally accurate masks.
@@ -38,7 +38,7 @@ class _Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         rows, labels = validate_data(self, X, y, ensure_min_samples=2)
         check_classification_targets(labels)
         classes = np.unique(labels, return_inverse=True)[1]
-        problem = Problem(self._fitness(rows, classes), rows.shape[1], self.max_features)
+        problem = SelectionProblem(self._fitness(rows, classes), rows.shape[1], self.max_features)
         found = self._search(problem, check_random_state(self.random_state).randint(2**31 - 1))
         self.support_, self.cost_ = found.mask, found.cost
         self.convergence_, self.n_evaluations_ = found.convergence, found.evaluations
@@ -50,7 +50,7 @@ class _Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     @abstractmethod
-    def _search(self, problem: Problem, seed: int) -> Selection: ...
+    def _search(self, problem: SelectionProblem, seed: int) -> Selection: ...
 
     def _fitness(self, rows: Matrix, labels: Labels) -> Fitness:
         if self.cv is None:
@@ -113,7 +113,7 @@ class MMBOA(_Selector):
         self.cv = cv
         self.random_state = random_state
 
-    def _search(self, problem: Problem, seed: int) -> Selection:
+    def _search(self, problem: SelectionProblem, seed: int) -> Selection:
         check_scalar(self.generations, "generations", Integral, min_val=1)
         magnetism = Magnetism(self.c1, self.c2, self.mp, self.field)
         return mmboa(
@@ -144,6 +144,6 @@ class GWO(_Selector):
         self.cv = cv
         self.random_state = random_state
 
-    def _search(self, problem: Problem, seed: int) -> Selection:
+    def _search(self, problem: SelectionProblem, seed: int) -> Selection:
         check_scalar(self.evaluations, "evaluations", Integral, min_val=1)
         return gwo(problem, self.evaluations, population=self.population, seed=seed)

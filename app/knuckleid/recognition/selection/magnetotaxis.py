@@ -14,9 +14,9 @@ from knuckleid.recognition.selection.search import (
     Cells,
     Costs,
     OnGeneration,
-    Problem,
-    Search,
+    Run,
     Selection,
+    SelectionProblem,
 )
 
 GENERATIONS = 100
@@ -42,7 +42,7 @@ PUBLISHED = Magnetism()
 
 
 def mmboa(
-    problem: Problem,
+    problem: SelectionProblem,
     generations: int = GENERATIONS,
     *,
     population: int = POPULATION,
@@ -51,7 +51,7 @@ def mmboa(
     progress: OnGeneration | None = None,
 ) -> Selection:
     """A generation costs about 2.25 evaluations a cell."""
-    search = Search(problem, seed, progress)
+    search = Run(problem, seed, progress)
     rng = search.rng
     cells, _ = search.start(population)
     for generation in range(1, generations + 1):

@@ -18,7 +18,7 @@ POPULATION = 50  # the paper's table 1
 
 
 @dataclass(frozen=True)
-class Problem:
+class SelectionProblem:
     fitness: Fitness
     n_features: int
     max_features: int | None = None
@@ -42,10 +42,12 @@ class Selection:
     evaluations: int
 
 
-class Search:
+class Run:
     """One run. Counts the evaluations, and keeps the best cell ever seen."""
 
-    def __init__(self, problem: Problem, seed: int | None, progress: OnGeneration | None) -> None:
+    def __init__(
+        self, problem: SelectionProblem, seed: int | None, progress: OnGeneration | None
+    ) -> None:
         self.problem = problem
         self.rng = np.random.default_rng(seed)
         self.evaluations = 0

@@ -10,9 +10,9 @@ from knuckleid.recognition.selection.search import (
     Cells,
     Costs,
     OnGeneration,
-    Problem,
-    Search,
+    Run,
     Selection,
+    SelectionProblem,
 )
 
 EVALUATIONS = 11_300  # what MMBOA_mr spends with the published parameters
@@ -21,7 +21,7 @@ STEEPNESS = 10  # of the sigmoid that turns a position into the chance of keepin
 
 
 def gwo(
-    problem: Problem,
+    problem: SelectionProblem,
     evaluations: int = EVALUATIONS,
     *,
     population: int = POPULATION,
@@ -29,7 +29,7 @@ def gwo(
     progress: OnGeneration | None = None,
 ) -> Selection:
     """Spends exactly so many evaluations, so that it can be given another search's budget."""
-    search = Search(problem, seed, progress)
+    search = Run(problem, seed, progress)
     cells, costs = search.start(min(population, evaluations))
     wolves = problem.masks(cells)
     leaders, leader_costs = _best(wolves, costs)

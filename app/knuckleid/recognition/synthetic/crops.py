@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from knuckleid.recognition.arrays import Field
-from knuckleid.recognition.images import Crop, encode_crop
+from knuckleid.recognition.capture.images import Crop, encode_crop
 from knuckleid.recognition.synthetic.skin import (
     SKIN_HEIGHT,
     SKIN_WIDTH,

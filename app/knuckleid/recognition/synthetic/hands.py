@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from knuckleid.recognition.arrays import Field
-from knuckleid.recognition.images import Pixels
+from knuckleid.recognition.capture.images import Pixels
 from knuckleid.recognition.synthetic.skin import knuckle_relief, smooth_noise
 
 WIDTH, HEIGHT = SIZE = 1024, 768

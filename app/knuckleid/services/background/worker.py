@@ -9,11 +9,14 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from knuckleid.services import erasure
-from knuckleid.services.background import children, housekeeping, mqtt, schedule, webhooks
+from knuckleid.services import children
 from knuckleid.services.background.loops import repeating
-from knuckleid.services.background.supervisor import run_next_training
+from knuckleid.services.events import mqtt, webhook_sender
 from knuckleid.services.installation import Installation, open_installation
+from knuckleid.services.maintenance import housekeeping
+from knuckleid.services.models import schedule
+from knuckleid.services.models.supervisor import run_next_training
+from knuckleid.services.people import erasure
 from knuckleid.settings import Settings
 
 
@@ -23,7 +26,7 @@ def working(installation: Installation, stop: threading.Event) -> Iterator[None]
         lambda: housekeeping.tidy(installation): 0.5,
         lambda: schedule.queue_due_trainings(installation): 0.5,
         lambda: run_next_training(installation, stop): 0.25,
-        lambda: asyncio.run(webhooks.deliver(installation, stop)): 1,
+        lambda: asyncio.run(webhook_sender.deliver(installation, stop)): 1,
     }
     if installation.settings.mqtt_url:
         steps[lambda: mqtt.publish(installation, stop)] = 1

@@ -1,0 +1,1 @@
+"""From a crop to crease maps, templates and the vectors that are searched."""

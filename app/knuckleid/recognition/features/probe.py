@@ -1,0 +1,60 @@
+"""A crop to be recognised, in each pose in which the finger may have been held."""
+
+from collections.abc import Sequence
+
+from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.features.creases import coarse_creases, fine_creases, moved, surface_of
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.tiles import Words
+
+# In degrees. Elastic matching absorbs what is left, up to about six either way.
+TURNS = (0, -9, 9)
+# A pose is an index into this: each turn, as is and upside down.
+POSES = tuple(turn + way_up for turn in TURNS for way_up in (0, 180))
+UPRIGHT = 0
+
+
+class _Turned:
+    def __init__(self, upright: Field, turn: int) -> None:
+        self.surface = moved(upright, turn) if turn else upright
+        self.creases = coarse_creases(self.surface)
+        self.coarse = self.creases.to_map()
+        self.fine: Words | None = None
+
+
+class Probe:
+    """Each map is made when first needed, and kept. Most matches need only the upright ones."""
+
+    def __init__(self, crop: Crop) -> None:
+        self._upright = surface_of(crop)
+        self._turns: dict[int, _Turned] = {}
+        self._queries: dict[tuple[FeatureModel, int], Words] = {}
+
+    def queries(self, model: FeatureModel, turn: int) -> Words:
+        """They serve both ways up."""
+        if (model, turn) not in self._queries:
+            self._queries[model, turn] = model.queries(self._turned(turn).creases.to_grid())
+        return self._queries[model, turn]
+
+    def coarse(self, pose: int) -> Words:
+        return _way_up(self._turned(TURNS[pose // 2]).coarse, pose)
+
+    def fine(self, pose: int) -> Words:
+        turned = self._turned(TURNS[pose // 2])
+        if turned.fine is None:
+            turned.fine = fine_creases(turned.surface).to_map()
+        return _way_up(turned.fine, pose)
+
+    def _turned(self, turn: int) -> _Turned:
+        if turn not in self._turns:
+            self._turns[turn] = _Turned(self._upright, turn)
+        return self._turns[turn]
+
+
+Pictures = Sequence[Sequence[Probe]]  # for each picture, the knuckles in it
+
+
+def _way_up(words: Words, pose: int) -> Words:
+    """A line has no head or tail, so the map of a picture upside down is its map upside down."""
+    return words[::-1, ::-1].copy() if pose % 2 else words

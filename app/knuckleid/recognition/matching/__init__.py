@@ -1,0 +1,1 @@
+"""From probes and a gallery to scores and a decision."""

@@ -1,0 +1,1 @@
+"""From a gallery's crops to a model: EiFi and its mask."""

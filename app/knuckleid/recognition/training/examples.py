@@ -1,0 +1,73 @@
+"""What a training learns from: the enrolled knuckles, their mirror images, and jittered copies."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.features.creases import coarse_creases, moved, surface_of
+from knuckleid.recognition.features.probe import POSES, Probe
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.features.tiles import Words
+from knuckleid.recognition.matching.confirmation import best_alignment, is_same_finger
+
+# What the search over poses and shifts leaves for the features to ignore.
+MOST_TURN, MOST_ZOOM, MOST_SHIFT = 6, 0.1, 2
+
+
+class FingerClass(NamedTuple):
+    """One class for LDA: the samples of one finger."""
+
+    subject: int
+    surfaces: list[Field]
+
+
+def knuckles_of(crops: Sequence[Crop], subjects: Sequence[int]) -> Iterator[FingerClass]:
+    """A subject may have several fingers, and nobody says which sample shows which."""
+    crops_of = defaultdict(list)
+    for crop, subject in zip(crops, subjects, strict=True):
+        crops_of[subject].append(crop)
+    for subject, left in crops_of.items():
+        while left:
+            first, *others = left
+            template, surfaces, left = Template.of(first), [surface_of(first)], []
+            for crop in others:
+                if (surface := _laid_over(crop, template)) is None:
+                    left.append(crop)
+                else:
+                    surfaces.append(surface)
+            yield FingerClass(subject, surfaces)
+
+
+def _laid_over(crop: Crop, template: Template) -> Field | None:
+    """The crop moved onto the template, unless it shows another finger.
+
+    The search undoes shifts, so LDA should spend itself on the differences that remain.
+    """
+    probe = Probe(crop)
+    if not is_same_finger(probe, template):
+        return None
+    _, down, right, pose = best_alignment(probe, template)
+    return moved(surface_of(crop), POSES[pose], right=-2 * right, down=-2 * down)
+
+
+def with_mirrors(knuckles: Sequence[FingerClass]) -> list[FingerClass]:
+    """A mirrored knuckle is as good as another person's, which makes four classes of each."""
+    return [
+        FingerClass(subject, [surface[::down, ::along].copy() for surface in surfaces])
+        for down, along in itertools.product((1, -1), repeat=2)
+        for subject, surfaces in knuckles
+    ]
+
+
+def grid_of(surface: Field) -> Words:
+    return coarse_creases(surface).to_grid()
+
+
+def jittered_grid(surface: Field, rng: np.random.Generator) -> Words:
+    turn, zoom, right, down = rng.uniform(-1, 1, 4) * (MOST_TURN, MOST_ZOOM, MOST_SHIFT, MOST_SHIFT)
+    return grid_of(moved(surface, turn, 1 + zoom, right, down))

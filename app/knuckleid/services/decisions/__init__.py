@@ -1,0 +1,1 @@
+"""Identify and verify, and the rules and limits of a door."""

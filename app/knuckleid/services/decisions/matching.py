@@ -1,0 +1,74 @@
+"""What the images show, before any rule of the door is applied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knuckleid.clock import Stopwatch
+from knuckleid.recognition.capture.reading import Retake
+from knuckleid.recognition.matching.decision import Comparison, MatchResult
+from knuckleid.recognition.pipeline import Shot, recognise
+from knuckleid.schemas import Refusal
+from knuckleid.services.access import Access
+from knuckleid.services.galleries import identify_rate, verify_rate
+from knuckleid.services.models.indexes import Indexes
+from knuckleid.storage import subjects
+
+
+@dataclass(frozen=True)
+class Finding:
+    model_id: int
+    subject_key: int | None = None  # who was recognised, or whom a verify claims
+    retake: Retake | None = None
+    refusal: Refusal | None = None
+    pictures: Sequence[Shot] = ()  # the usable ones
+    candidates: Sequence[Comparison] = ()
+    threshold: float | None = None
+
+    @property
+    def score(self) -> float | None:
+        return float(self.candidates[0].score) if self.candidates else None
+
+
+def match(
+    access: Access,
+    indexes: Indexes,
+    images: Sequence[bytes],
+    claimed_id: str | None,
+    stopwatch: Stopwatch,
+) -> Finding:
+    index = indexes.current(access.gallery)
+    claimed_key = None if claimed_id is None else _key_of(access, claimed_id)
+    stopwatch.lap("index")
+    if claimed_id is None:
+        rate, claimed = identify_rate(access.gallery), None
+    else:  # also for an unknown id, whose answer must take as long as a known one's. No key is 0.
+        rate, claimed = verify_rate(access.gallery), claimed_key or 0
+    found = recognise(images, index.search, rate, claimed, lambda: stopwatch.lap("capture"))
+    if isinstance(found.result, Retake):
+        return Finding(index.model_id, claimed_key, retake=found.result)
+    if claimed_id is None:
+        return _finding(index.model_id, found.result.subject, found.shots, found.result)
+    if claimed_key is None:
+        return Finding(index.model_id, refusal=Refusal.UNKNOWN_SUBJECT, pictures=found.shots)
+    return _finding(index.model_id, claimed_key, found.shots, found.result)
+
+
+def _key_of(access: Access, subject_id: str) -> int | None:
+    with access.installation.database.read() as db:
+        return subjects.key_of(db, access.gallery_id, subject_id)
+
+
+def _finding(
+    model_id: int, subject_key: int | None, pictures: Sequence[Shot], decision: MatchResult
+) -> Finding:
+    refusal = None
+    if decision.subject is None:
+        refusal = Refusal.AMBIGUOUS if reaches_threshold(decision) else Refusal.BELOW_THRESHOLD
+    return Finding(
+        model_id, subject_key, None, refusal, pictures, decision.candidates, decision.threshold
+    )
+
+
+def reaches_threshold(decision: MatchResult) -> bool:
+    """Also where two subjects do, which as a decision is nobody."""
+    return any(candidate.score >= decision.threshold for candidate in decision.candidates)

@@ -1,0 +1,1 @@
+"""Reading the audit log, and sending its events to webhooks and MQTT."""

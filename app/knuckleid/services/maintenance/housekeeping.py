@@ -1,0 +1,68 @@
+"""Deleting what is due to go. Each transaction is small, because doors may be waiting for it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from knuckleid.clock import now
+from knuckleid.services.audit import Actor
+from knuckleid.services.installation import Installation
+from knuckleid.services.people import erasure
+from knuckleid.storage import galleries, models, rows, subjects, tables, vectors
+from knuckleid.storage.rows import Record
+
+RETRY_PERIOD = timedelta(minutes=5)  # for which an Idempotency-Key fetches its first answer
+FAILURE_MEMORY = timedelta(days=1)
+_ROWS = 2000
+_SUBJECTS = 10
+
+
+def tidy(installation: Installation) -> None:
+    _erase_due_subjects(installation)
+    _delete_retired_models(installation)
+    erasure.advance_pending(installation)
+    _delete_old_rows(installation)
+    installation.database.checkpoint()
+
+
+def _erase_due_subjects(installation: Installation) -> None:
+    with installation.database.read() as db:
+        affected = [gallery for gallery in galleries.every(db) if _due_subjects(db, gallery)[0]]
+    for actor in (Actor(installation, gallery.id) for gallery in affected):
+        with actor.change() as (db, gallery):
+            due, cause = _due_subjects(db, gallery)
+            for subject in due:
+                erasure.erase_subject(db, actor, subject, cause)
+
+
+def _due_subjects(db: Connection, gallery: Record) -> tuple[Sequence[Record], str]:
+    ended = subjects.ended(db, gallery.id, _SUBJECTS)
+    if ended or not gallery.erase_after_idle_days:
+        return ended, "end_date"
+    since = now() - timedelta(days=gallery.erase_after_idle_days)
+    return subjects.idle(db, gallery.id, since, _SUBJECTS), "idle"
+
+
+def _delete_retired_models(installation: Installation) -> None:
+    with installation.database.read() as db:
+        retired = models.deletable(db)
+    for model in retired:
+        with Actor(installation, model.gallery_id).change() as (db, _):
+            if model in models.deletable(db) and vectors.delete_some(db, model.id, _ROWS) < _ROWS:
+                rows.delete(db, tables.models, model.id)
+
+
+def _delete_old_rows(installation: Installation) -> None:
+    settings = installation.settings
+    for column, period in (
+        (tables.events.c.at, timedelta(days=settings.event_retention_days)),
+        (tables.accepted_images.c.at, timedelta(days=settings.replay_memory_days)),
+        (tables.answers.c.at, RETRY_PERIOD),
+        (tables.attempts.c.until, FAILURE_MEMORY),
+    ):
+        with installation.database.read() as db:
+            is_due = rows.any_before(db, column, now() - period)
+        if is_due:
+            with installation.database.write(durable=False) as db:
+                rows.delete_before(db, column, now() - period, _ROWS)

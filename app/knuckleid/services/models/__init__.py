@@ -1,0 +1,1 @@
+"""Each gallery's models: training, activating, and the index that serves them."""

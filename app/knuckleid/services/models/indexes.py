@@ -1,0 +1,151 @@
+"""Each gallery's search index in this process's memory, kept in step with SQL."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from sqlalchemy import Connection
+
+from knuckleid.errors import DamagedDataError, NotFoundError, StaleFormatError
+from knuckleid.recognition.features.model import FeatureModel
+from knuckleid.recognition.features.template import Template
+from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.services.audit import Actor
+from knuckleid.services.installation import Installation
+from knuckleid.services.models import activation, trainings
+from knuckleid.services.sample_data import read_crops, read_templates
+from knuckleid.storage import galleries, models, samples, vectors
+from knuckleid.storage.rows import Record
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Index:
+    search: Matcher
+    model: FeatureModel
+    model_id: int
+    revision: int
+    newest_sample: int = 0
+    is_preloaded: bool = False
+
+
+class Indexes:
+    def __init__(self, installation: Installation) -> None:
+        self._installation = installation
+        self._indexes: dict[int, Index] = {}
+        self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+    def current(self, gallery: Record) -> Index:
+        """An index that is at least as new as that reading of the gallery's row."""
+        if index := self._if_current(gallery):
+            return index
+        with self._locks[gallery.id]:
+            return self._if_current(gallery) or self._update(gallery.id)
+
+    def newcomers(self, db: Connection, index: Index, after: int) -> Matcher:
+        """An index of just the samples whose id is above `after`, as that transaction sees them."""
+        search = Matcher(index.model, partial(read_templates, db, self._installation.cipher))
+        self._add_new_samples(db, replace(index, search=search, newest_sample=after))
+        return search
+
+    def refresh(self) -> list[int]:
+        """Catch up unasked: erased people leave memory, and the next request finds all loaded.
+
+        Returns the ids of the models in use.
+        """
+        known = set(self._indexes)
+        with self._installation.database.read() as db:
+            existing = galleries.every(db)
+        for deleted in known - {gallery.id for gallery in existing}:
+            self._indexes.pop(deleted, None)
+        model_ids = []
+        for gallery in existing:
+            with suppress(NotFoundError):  # deleted just now
+                index = self.current(gallery)
+                if not index.is_preloaded:
+                    index.search.preload()
+                    index.is_preloaded = True
+                model_ids.append(index.model_id)
+        return model_ids
+
+    def _if_current(self, gallery: Record) -> Index | None:
+        index = self._indexes.get(gallery.id)
+        return index if index and index.revision == gallery.revision else None
+
+    def _update(self, gallery_id: int) -> Index:
+        # Out of the table meanwhile, so that an update that fails halfway is never used.
+        index = self._indexes.pop(gallery_id, None)
+        while True:
+            with self._installation.database.snapshot() as db:
+                gallery = galleries.get(db, gallery_id)
+                if (
+                    index
+                    and index.model_id == gallery.model_id
+                    and index.revision <= gallery.revision
+                ):
+                    index.search.remove(samples.removed_since(db, gallery_id, index.revision))
+                else:
+                    index = self._empty_index(db, gallery)
+                if index:
+                    self._add_new_samples(db, index)
+                    index.revision = gallery.revision
+                    self._indexes[gallery_id] = index
+                    return index
+            self._fall_back_to_builtin(gallery)
+
+    def _empty_index(self, db: Connection, gallery: Record) -> Index | None:
+        """None if the gallery has no model yet, or one that cannot be read."""
+        row = models.active(db, gallery.id)
+        if row is None:
+            return None
+        try:
+            model = activation.read_model(db, self._installation.cipher, row)
+        except (DamagedDataError, StaleFormatError) as error:
+            logger.warning("%s The built-in model takes over gallery %s.", error, gallery.name)
+            return None
+        return Index(Matcher(model, self._read_templates), model, row.id, gallery.revision)
+
+    def _fall_back_to_builtin(self, seen: Record) -> None:
+        actor = Actor(self._installation, seen.id)
+        model_id = activation.builtin_model_id(actor)
+        with activation.prepared(actor, model_id, FeatureModel.builtin()) as (db, gallery):
+            if gallery.model_id != seen.model_id:
+                return  # another process has seen to it
+            unreadable = models.active(db, gallery.id)
+            activation.switch(db, actor, gallery, model_id)
+            if unreadable:
+                activation.retire(db, unreadable.id)
+            if unreadable and unreadable.trained:
+                trainings.queue(db, actor, "repair")
+
+    def _add_new_samples(self, db: Connection, index: Index) -> None:
+        for batch in vectors.batches(db, index.model_id, index.newest_sample):
+            sample_ids, subject_keys, contents = [], [], []
+            for sample_id, subject_key, sealed in batch:
+                if content := self._open_vector(db, index, sample_id, sealed):
+                    sample_ids.append(sample_id)
+                    subject_keys.append(subject_key)
+                    contents.append(content)
+            matrix = np.frombuffer(bytearray().join(contents), np.int8)
+            index.search.add(sample_ids, subject_keys, matrix.reshape(-1, index.model.dimensions))
+            index.newest_sample = batch[-1].sample_id
+
+    def _open_vector(self, db: Connection, index: Index, sample_id: int, sealed: bytes) -> bytes:
+        """A damaged one is rebuilt from its crop. Empty if that is damaged too."""
+        cipher = self._installation.cipher
+        try:
+            return cipher.open(vectors.CONTENT, (index.model_id, sample_id), sealed)
+        except DamagedDataError as error:
+            logger.warning("%s", error)
+        crops = list(read_crops(db, cipher, [sample_id]).values())
+        return index.model.vectors(crops).tobytes() if crops else b""
+
+    def _read_templates(self, sample_ids: Sequence[int]) -> Mapping[int, Template]:
+        with self._installation.database.read() as db:
+            return read_templates(db, self._installation.cipher, sample_ids)

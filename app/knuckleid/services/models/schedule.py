@@ -1,0 +1,56 @@
+"""When a training starts by itself."""
+
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from knuckleid.clock import now
+from knuckleid.schemas import TrainingStatus
+from knuckleid.services.audit import Actor
+from knuckleid.services.installation import Installation
+from knuckleid.services.models import trainings as training_service
+from knuckleid.settings import Settings
+from knuckleid.storage import erasures, galleries, models, samples, trainings
+from knuckleid.storage.rows import Record, Window
+
+# A model serves people that it never saw about as well, so it need only follow large changes.
+CHANGED_FRACTION = 0.25
+MIN_SUBJECTS = 5  # among fewer, a model has nothing to narrow down
+# Erasures often come in a run, which one training can serve.
+ERASURE_DELAY = timedelta(seconds=3)
+PAUSE_AFTER_FAILURE = timedelta(minutes=5)
+
+
+def queue_due_trainings(installation: Installation) -> None:
+    with installation.database.read() as db:
+        due = [each for each in galleries.every(db) if _cause(db, installation.settings, each)]
+    for actor in (Actor(installation, gallery.id) for gallery in due):
+        with actor.change() as (db, gallery):
+            if cause := _cause(db, installation.settings, gallery):
+                training_service.queue(db, actor, cause)
+
+
+def _cause(db: Connection, settings: Settings, gallery: Record) -> str | None:
+    if not gallery.changed_at or trainings.unfinished(db, gallery.id):
+        return None
+    delay = timedelta(seconds=settings.training_delay_seconds)
+    if models.is_active_retired(db, gallery.id):
+        asked_at = erasures.oldest_pending(db, gallery.id) or now()
+        has_waited = now() - asked_at >= min(delay, ERASURE_DELAY)
+        return "erasure" if has_waited and not _failed_lately(db, gallery) else None
+    has_changed = gallery.changes > CHANGED_FRACTION * gallery.trained_samples
+    is_quiet = now() - gallery.changed_at >= delay
+    if settings.auto_train and has_changed and is_quiet:
+        has_enough = samples.count_subjects(db, gallery.id, MIN_SUBJECTS) == MIN_SUBJECTS
+        return "changes" if has_enough else None
+    return None
+
+
+def _failed_lately(db: Connection, gallery: Record) -> bool:
+    return any(
+        job.cause == "erasure"
+        and job.status != TrainingStatus.SUCCEEDED
+        and now() - job.finished_at < PAUSE_AFTER_FAILURE
+        for job in trainings.page(db, gallery.id, Window(None, 1)).records
+        if job.finished_at
+    )

@@ -1,0 +1,1 @@
+"""Subjects and their samples, from enrolment to erasure."""

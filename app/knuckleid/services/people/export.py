@@ -1,0 +1,45 @@
+"""All that is held on one subject."""
+
+import base64
+from collections.abc import Sequence
+
+from sqlalchemy import Column, Connection
+
+from knuckleid.clock import now
+from knuckleid.schemas import Event, EventType, ExportedSample, SubjectExport
+from knuckleid.services.access import Access
+from knuckleid.services.people.subjects import describe
+from knuckleid.services.sample_data import read_intact
+from knuckleid.storage import events, samples, subjects
+from knuckleid.storage.encryption import Cipher
+
+
+def export(access: Access, subject_id: str) -> SubjectExport:
+    with access.change() as (db, gallery):
+        subject = subjects.get(db, gallery.id, subject_id)
+        access.record(db, EventType.SUBJECT_EXPORTED, subject_key=subject.id)
+    cipher = access.installation.cipher
+    with access.installation.database.snapshot() as db:
+        theirs = samples.of_subject(db, subject.id)
+        crops = _in_base64(db, cipher, samples.CROP, [sample.id for sample in theirs])
+        templates = _in_base64(db, cipher, samples.TEMPLATE, [sample.id for sample in theirs])
+        history = events.of_subject(db, subject.id)
+    return SubjectExport(
+        gallery=gallery.name,
+        exported_at=now(),
+        subject=describe(subject),
+        samples=[
+            ExportedSample(
+                crop=crops.get(each.id), template=templates.get(each.id), **each._asdict()
+            )
+            for each in theirs
+        ],
+        events=[Event.model_validate(event) for event in history],
+    )
+
+
+def _in_base64(
+    db: Connection, cipher: Cipher, column: Column[bytes], sample_ids: Sequence[int]
+) -> dict[int, str]:
+    contents = read_intact(db, cipher, column, sample_ids)
+    return {each: base64.b64encode(content).decode() for each, content in contents.items()}
