@@ -35,6 +35,9 @@ def test_it_migrates_and_runs_the_demo(source, tmp_path):
         return subprocess.check_output([home / "bin" / program, *words], cwd=tmp_path, text=True)
 
     assert str(packages) in run("python", "-c", "import knuckleid; print(knuckleid.__file__)")
+    (notices,) = packages.glob("knuckleid-*.dist-info/licenses/NOTICES.md")
+    version = notices.parents[1].stem.removeprefix("knuckleid-")
+    assert run("knuckleid", "--version") == f"knuckleid {version}\n"
     assert run("knuckleid", "keys", "create", "--role", "door", "--name", "gate").startswith("kid_")
     assert (tmp_path / "knuckleid-data" / "knuckleid.db").exists()
     assert "employee-3: match, employee-3" in run("knuckleid", "demo")

@@ -1,6 +1,7 @@
 """The `knuckleid` command."""
 
-from typing import Any
+from importlib.metadata import version
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -40,6 +41,23 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they can print variables, and so keys
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"knuckleid {version('knuckleid')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.add_typer(keys.app, name="keys")
 for command in (serve, worker, backup, restore, rotate_key, demo, evaluate, reproduce):
     app.command()(command)
