@@ -37,3 +37,19 @@ def test_projection_and_search_agree_with_numpy(rng, selected, samples):
 def test_the_kernels_agree_with_numpy_without_avx512(processor, tmp_path):
     environment = os.environ | PROCESSORS[processor] | {"NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, reference.__file__], env=environment, check=True)
+
+
+@pytest.mark.slow
+def test_a_kernel_never_runs_the_old_code_of_what_it_imports(tmp_path):
+    header = "from knuckleid.recognition.kernels import kernel\n"
+    (package := tmp_path / "sums").mkdir()
+    (package / "outer.py").write_text(
+        f"{header}from sums.inner import HUNDREDS, inner\n"
+        "@kernel\ndef outer():\n    return HUNDREDS + inner()\n"
+    )
+    words = [sys.executable, "-B", "-c", "from sums.outer import outer; print(outer())"]
+    for hundreds, ones in [(100, 1), (100, 2), (300, 2)]:
+        source = f"{header}HUNDREDS = {hundreds}\n@kernel\ndef inner():\n    return {ones}\n"
+        (package / "inner.py").write_text(source)
+        assert int(subprocess.check_output(words, cwd=tmp_path)) == hundreds + ones
+    assert list(package.rglob("*.nbi"))

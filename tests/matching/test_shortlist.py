@@ -4,7 +4,7 @@ import pytest
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import POSES, Probe
 from knuckleid.recognition.matching.index import VectorIndex
-from knuckleid.recognition.matching.shortlist import QUICK, SIEVE_WORDS, WIDE, shortlist
+from knuckleid.recognition.matching.shortlist import QUICK, SCREENING, WIDE, shortlist
 from tests.capture.pictures import turned
 from tests.matching.galleries import crop
 
@@ -39,8 +39,8 @@ def test_the_wide_round_names_the_pose_that_undoes_a_turn(vectors, pose):
     assert listed(vectors, turned(crop(3, 0), -pose), WIDE)[3] == pose
 
 
-def test_the_wide_round_finds_what_the_sieve_loses(vectors):
+def test_the_wide_round_finds_what_the_prefilter_loses(vectors):
     faint = vectors.copy()
-    faint[3, : 4 * SIEVE_WORDS] = 0
+    faint[3, : 4 * SCREENING.prefilter_words] = 0
     assert 3 not in listed(faint, crop(3, 0), QUICK)
     assert 3 in listed(faint, crop(3, 0), WIDE)

@@ -8,7 +8,7 @@ from knuckleid.errors import StaleFormatError, TooFewSamplesError
 from knuckleid.recognition.features.creases import surface_of
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.training.examples import grid_of, knuckles_of
-from knuckleid.recognition.training.fitting import MOST_SAMPLES, choose_samples, train
+from knuckleid.recognition.training.fitting import PLAN, choose_samples, train
 from tests.matching.changes import shifted
 from tests.matching.galleries import crop, enrolments, gallery_of, identify
 
@@ -73,5 +73,5 @@ def test_a_subjects_fingers_become_classes_of_their_own_with_aligned_samples():
 def test_a_large_gallery_is_trained_on_a_bounded_set_of_whole_subjects():
     subject_of = {sample: sample // 3 for sample in range(30_000)}
     chosen = choose_samples(subject_of)
-    assert len(set(chosen)) == MOST_SAMPLES
+    assert len(set(chosen)) == PLAN.most_samples
     assert set(Counter(subject_of[sample] for sample in chosen).values()) == {3}

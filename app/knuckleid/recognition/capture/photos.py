@@ -10,10 +10,10 @@ from knuckleid.recognition.capture.finder.hand import MAX_FINGERS, find_hand
 from knuckleid.recognition.capture.finder.nails import is_palm
 from knuckleid.recognition.capture.finder.silhouette import Silhouette
 from knuckleid.recognition.capture.finder.site import CORE_BREADTH, CORE_LENGTH, Site, core_of
-from knuckleid.recognition.capture.gate import MIN_PHOTO_SHARPNESS, OUTLINE_EDGE, judge
+from knuckleid.recognition.capture.gate import LIMITS, judge
 from knuckleid.recognition.capture.images import Picture, Pixels
 from knuckleid.recognition.capture.knuckle import Knuckle
-from knuckleid.recognition.capture.quality import WHITE, Quality, measure
+from knuckleid.recognition.capture.quality import MEASURING, Quality, measure
 from knuckleid.recognition.capture.retake import Retake
 
 # A finger's width in pixels: the least that can match, and the least that matches at its best.
@@ -67,7 +67,7 @@ def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
         return Retake.CUT_OFF
     crop = site.cut_from(picture.pixels)
     quality = measure(core_of(crop))
-    match judge(quality, MIN_PHOTO_SHARPNESS):
+    match judge(quality, LIMITS.min_photo_sharpness):
         case None:
             return Knuckle(crop, outline, quality)
         case Retake.BLURRED if finger.axis.width < AMPLE_WIDTH:
@@ -83,7 +83,7 @@ def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
 def _fault_of_shape(silhouette: Silhouette, overall: Quality) -> Retake:
     if 0 < silhouette.radius < SPECK_RADIUS:
         return Retake.TOO_FAR
-    is_cut_off = silhouette.sides_touched >= 2 and overall.edge > OUTLINE_EDGE / 2
+    is_cut_off = silhouette.sides_touched >= 2 and overall.edge > LIMITS.outline_edge / 2
     return Retake.CUT_OFF if is_cut_off else Retake.NO_HAND
 
 
@@ -91,5 +91,5 @@ def _fault_of_light(overview: Pixels, silhouette: Silhouette, overall: Quality) 
     if overall.brightness < DIM_BRIGHTNESS and overall.edge < DIM_EDGE:
         return Retake.TOO_DARK
     red = np.atleast_3d(overview)[..., 0]  # the first colour of skin to burn out
-    burnt_share = cv2.mean((red > WHITE).astype(np.uint8), silhouette.mask)[0]
+    burnt_share = cv2.mean((red > MEASURING.white).astype(np.uint8), silhouette.mask)[0]
     return Retake.GLARE if burnt_share > MAX_BURNT_SHARE else None

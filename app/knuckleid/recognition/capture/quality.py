@@ -9,11 +9,20 @@ import numpy as np
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.images import Crop, painted_over, resize
 
-MEASURED_PIXELS = 6000  # about what the matcher sees; finer detail, or noise, does not matter
-MARGIN = 1 / 14  # left out on every side, since scanners draw borders
-BLACK, WHITE = 3, 252
-DARK_OFFSET = 8  # keeps the logarithm from magnifying the noise of dark pixels
-PATCH = 9
+
+@dataclass(frozen=True)
+class Measuring:
+    """How a crop is prepared for its measures."""
+
+    pixels: int = 6000  # about what the matcher sees; finer detail, or noise, does not matter
+    margin: float = 1 / 14  # left out on every side, since scanners draw borders
+    black: int = 3  # JPEG leaves pure black and white a few levels off
+    white: int = 252
+    dark_offset: int = 8  # keeps the logarithm from magnifying the noise of dark pixels
+    patch: int = 9  # pixels across which detail is averaged: about two creases
+
+
+MEASURING = Measuring()
 
 
 @dataclass(frozen=True)
@@ -31,14 +40,14 @@ class Quality:
 
 
 def measure(crop: Crop) -> Quality:
-    grey = _middle(resize(crop.astype(np.float32), math.sqrt(MEASURED_PIXELS / crop.size)))
-    logs = np.log(_without_filled_corners(grey) + DARK_OFFSET)
+    grey = _middle(resize(crop.astype(np.float32), math.sqrt(MEASURING.pixels / crop.size)))
+    logs = np.log(_without_filled_corners(grey) + MEASURING.dark_offset)
     smooth = cv2.GaussianBlur(logs, (5, 5), 0.7)
     smoother = cv2.GaussianBlur(smooth, (9, 9), 1.5)
     creases = smooth - smoother
     fine, depth = _mean_size(logs - smooth), _mean_size(creases)
     coarse = _mean_size(smoother - cv2.GaussianBlur(smoother, (15, 15), 3))
-    is_white = grey > WHITE
+    is_white = grey > MEASURING.white
     return Quality(
         brightness=cv2.mean(grey)[0] / 255,
         glare=np.count_nonzero(is_white) / grey.size,
@@ -53,7 +62,7 @@ def measure(crop: Crop) -> Quality:
     )
 
 
-def _middle(grey: Field, margin: float = MARGIN) -> Field:
+def _middle(grey: Field, margin: float = MEASURING.margin) -> Field:
     height, width = grey.shape
     top, left = round(height * margin), round(width * margin)
     return grey[top : height - top, left : width - left]
@@ -62,10 +71,12 @@ def _middle(grey: Field, margin: float = MARGIN) -> Field:
 def _without_filled_corners(grey: Field) -> Field:
     """Paint over the black or white wedges that a turned crop has."""
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
-    if corners.min() > BLACK and corners.max() < WHITE:
+    if corners.min() > MEASURING.black and corners.max() < MEASURING.white:
         return grey
     y, x = np.ogrid[-1 : 1 : grey.shape[0] * 1j, -1 : 1 : grey.shape[1] * 1j]
-    filled = (((grey < BLACK) | (grey > WHITE)) & (x * x + y * y > 1)).astype(np.float32)
+    filled = (((grey < MEASURING.black) | (grey > MEASURING.white)) & (x * x + y * y > 1)).astype(
+        np.float32
+    )
     return painted_over(grey, 1 - cv2.dilate(filled, np.ones((5, 5), np.uint8)))
 
 
@@ -98,7 +109,7 @@ def _edge(smooth: Field) -> float:
 
 
 def _evenness(creases: Field, is_white: Field) -> float:
-    detail = cv2.blur(np.abs(creases), (PATCH, PATCH))[::3, ::3]
+    detail = cv2.blur(np.abs(creases), (MEASURING.patch, MEASURING.patch))[::3, ::3]
     is_white = is_white[::3, ::3]
     # White that gathers in the middle is glare, and no plain part. At the sides it is background.
     if is_white.any() and _middle(is_white, 1 / 4).mean() > is_white.mean():

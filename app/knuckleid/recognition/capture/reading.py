@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knuckleid.recognition.capture.gate import (
-    MIN_CROP_SHARPNESS,
+    LIMITS,
     is_plainly_knuckle,
     judge,
     may_hold_outline,
@@ -64,7 +64,7 @@ def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
     grey = to_grey(picture.overview)
     crop = resize(grey, min(1, MAX_CROP_SIDE / max(grey.shape)))
     whole = _as_knuckle(crop, picture.size)
-    fault = judge(whole.quality, MIN_CROP_SHARPNESS)
+    fault = judge(whole.quality, LIMITS.min_crop_sharpness)
     # A pale finger on a pale ground can pass the gate as a whole, so a hint starts a search.
     hints_at_outline = may_hold_outline(whole.quality) and whole.crop.size > SCANNER_PIXELS
     longest = short_side * (USUAL_CROP_ASPECT if hints_at_outline else MAX_CROP_ASPECT)

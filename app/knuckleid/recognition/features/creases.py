@@ -12,18 +12,26 @@ from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.images import Crop
 from knuckleid.recognition.features.tiles import PEAK, Words, to_words
 
-# Every crop is brought to this many pixels and keeps its shape. More resolution does not match
-# better: the finest skin texture changes between visits.
-AREA = 112 * 56
-MOST_ELONGATED = 4  # a longer strip is squeezed, so that it keeps a few rows of blocks
-SHADOW = 0.07  # of the mean; added before the logarithm, so that noise in the dark stays small
 DIRECTIONS = 4  # one byte each, and so one word a pixel
-# No crease gives a response above this, nor, where the contrast was raised, this many times the
-# lower quartile of the crop's responses.
-HARDEST_CREASE, HARDEST_RATIO = 0.8, 12
-FLAT = 0.003  # and no skin gives less than this
 GRID_WIDTH, GRID_HEIGHT = GRID = 44, 12  # EiFi's input; its cells are the steps of the shift search
-GRID_LEVELS = 50  # the square roots that fill the grid stay within PEAK / 50 of their mean
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """How a crop's brightness becomes crease maps. A change needs new stored versions."""
+
+    # Every crop is brought to this many pixels and keeps its shape. More resolution does not match
+    # better: the finest skin texture changes between visits.
+    area: int = 112 * 56
+    most_elongated: int = 4  # a longer strip is squeezed, so that it keeps a few rows of blocks
+    shadow: float = 0.07  # of the mean; added before the logarithm, so that dark noise stays small
+    hardest_crease: float = 0.8  # no crease gives a stronger response
+    hardest_ratio: float = 12  # nor, at raised contrast, this many times the lower quartile
+    flat: float = 0.003  # and no skin gives less than this
+    grid_levels: int = 50  # the square roots that fill the grid stay within PEAK / 50 of their mean
+
+
+MAPPING = Mapping()
 
 
 @dataclass(frozen=True)
@@ -82,17 +90,19 @@ class Creases:
         shared = cv2.transform(self._energy, np.full((DIRECTIONS, DIRECTIONS), 1 / DIRECTIONS))
         ridges = np.maximum(self._responses, 0) / np.sqrt(shared)
         pooled = np.sqrt(_pool(ridges))
-        skin = _pool(np.asarray(self._hardness > FLAT**2, np.float32))[..., None]
-        mean = (skin * pooled).mean() / max(skin.mean(), FLAT)
-        levels = np.rint(GRID_LEVELS * skin * (pooled - mean)).clip(-PEAK, PEAK)
+        skin = _pool(np.asarray(self._hardness > MAPPING.flat**2, np.float32))[..., None]
+        mean = (skin * pooled).mean() / max(skin.mean(), MAPPING.flat)
+        levels = np.rint(MAPPING.grid_levels * skin * (pooled - mean)).clip(-PEAK, PEAK)
         return to_words(levels.astype(np.int8))[..., 0]
 
     def _foreign(self) -> NDArray[np.bool_]:
         """Where an edge is too hard for skin. A mask or a speck is the same in every picture
         from one camera, so it would make strangers look alike."""
-        is_foreign = self._hardness > HARDEST_CREASE**2
+        is_foreign = self._hardness > MAPPING.hardest_crease**2
         if is_foreign.any():
-            is_foreign &= self._hardness > HARDEST_RATIO**2 * np.quantile(self._hardness, 0.25)
+            is_foreign &= self._hardness > MAPPING.hardest_ratio**2 * np.quantile(
+                self._hardness, 0.25
+            )
             is_foreign = cv2.dilate(is_foreign.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
         return is_foreign
 
@@ -100,11 +110,17 @@ class Creases:
 def surface_of(crop: Crop) -> Field:
     """Log brightness at the working size: there, light adds and no longer multiplies."""
     inner = crop[1:-1, 1:-1]  # cropping tools and scanners leave odd pixels at the very edge
-    aspect = min(max(inner.shape[1] / inner.shape[0], 1 / MOST_ELONGATED), MOST_ELONGATED)
-    width, height = (2 * round(math.sqrt(AREA * ratio) / 2) for ratio in (aspect, 1 / aspect))
-    method = cv2.INTER_AREA if inner.size > AREA else cv2.INTER_CUBIC
+    aspect = min(
+        max(inner.shape[1] / inner.shape[0], 1 / MAPPING.most_elongated), MAPPING.most_elongated
+    )
+    width, height = (
+        2 * round(math.sqrt(MAPPING.area * ratio) / 2) for ratio in (aspect, 1 / aspect)
+    )
+    method = cv2.INTER_AREA if inner.size > MAPPING.area else cv2.INTER_CUBIC
     light = cv2.resize(inner.astype(np.float32), (width, height), interpolation=method)
-    return np.asarray(np.log(np.maximum(light, 0) + (SHADOW * light.mean() + 1)), np.float32)
+    return np.asarray(
+        np.log(np.maximum(light, 0) + (MAPPING.shadow * light.mean() + 1)), np.float32
+    )
 
 
 def moved(surface: Field, turn: float, zoom: float = 1, right: float = 0, down: float = 0) -> Field:

@@ -26,13 +26,13 @@ from knuckleid.recognition.features.tiles import (
     ZERO_WORD,
     Words,
     add_products,
-    kernel,
     store,
     tile_for,
     to_values,
     to_words,
     window_of,
 )
+from knuckleid.recognition.kernels import kernel
 
 MODEL_VERSION = 2  # raise it with any change to the crease grid or to the vectors
 SHIFTS_DOWN = 8

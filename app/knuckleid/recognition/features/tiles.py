@@ -7,7 +7,7 @@ Nothing here checks bounds: callers pad their arrays, and keep each value within
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -15,6 +15,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
+
+from knuckleid.recognition.kernels import kernel
 
 _FEATURES = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()[2]
 
@@ -26,17 +28,10 @@ PEAK = 79  # AVX2 adds two products in 16 bits, which 2 * (ZERO + PEAK) * PEAK j
 ZERO_WORD = np.full(4, ZERO, np.uint8).view(np.int32)[0]
 
 Words = NDArray[np.int32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _ROW = ir.VectorType(_INT, LANES)
 _ROWS = ir.ArrayType(_ROW, ROWS)
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    options = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(**options)(function))
 
 
 def to_words(values: NDArray[np.int8]) -> Words:

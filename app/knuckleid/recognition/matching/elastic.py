@@ -21,11 +21,11 @@ from knuckleid.recognition.features.tiles import (
     Words,
     add_products,
     byte_sum,
-    kernel,
     store,
     tile_for,
     window_of,
 )
+from knuckleid.recognition.kernels import kernel
 
 CELL = 7
 # Neighbours' displacements differ by at most this many pixels each way. The tables keep as many
@@ -33,9 +33,19 @@ CELL = 7
 REACH = 2
 NEVER = np.float32(-1e9)
 FULL_CORRELATION = (2 * CELL) ** 2 * 4 * PEAK**2
-ANYWHERE, SAME_ROW, SAME_COLUMN = 0.25, 0.75, 0.25  # the weights of the means in `_discount`
 
 Tables = NDArray[np.float32]  # the last axis runs over displacements, row by row
+
+
+class Discount(NamedTuple):
+    """The weights of the three means that a block's gain is measured against."""
+
+    anywhere: float = 0.25  # over all displacements: what fits anywhere
+    same_row: float = 0.75  # along the finger: its outline and seams, which everybody has
+    same_column: float = 0.25  # across the finger: its parallel folds
+
+
+DISCOUNT = Discount()
 
 
 class Window(NamedTuple):
@@ -138,8 +148,11 @@ def _discount(table: Tables, energy: np.float32, search: Window, scratch: Tables
     finger's outline, a JPEG grid. This is why strangers score alike on any sensor.
     """
     height, width, size = search.height, search.width, len(table)
-    floor = np.float32(ANYWHERE * energy / size + (search.floor * FULL_CORRELATION) ** 2)
-    per_row, per_column = np.float32(SAME_ROW / width), np.float32(SAME_COLUMN / height)
+    floor = np.float32(DISCOUNT.anywhere * energy / size + (search.floor * FULL_CORRELATION) ** 2)
+    per_row, per_column = (
+        np.float32(DISCOUNT.same_row / width),
+        np.float32(DISCOUNT.same_column / height),
+    )
     for at in range(width):
         scratch[0, at] = 0
     for start in range(0, size, width):

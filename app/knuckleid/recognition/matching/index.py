@@ -14,11 +14,11 @@ from knuckleid.recognition.features.tiles import (
     Words,
     add_products,
     byte_sum,
-    kernel,
     store,
     tile_for,
     to_words,
 )
+from knuckleid.recognition.kernels import kernel
 
 LEAST = np.int32(np.iinfo(np.int32).min)
 

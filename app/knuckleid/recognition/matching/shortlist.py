@@ -1,6 +1,7 @@
 """From all samples to the few that are worth confirming: nearest by EiFi, then a coarse screen."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,19 @@ from knuckleid.recognition.features.probe import TURNS, Probe
 from knuckleid.recognition.features.tiles import Words
 from knuckleid.recognition.matching.index import Samples, similarities
 
-# A screening gain that nearly all true matches reach, and hardly any stranger.
-PROMISING_GAIN = 3.0
-MOST_FINALISTS = 8
-# The sieve compares the first 64 features alone, and passes one sample in sixteen.
-SIEVE_WORDS, SIEVE_SHARE, FEWEST_SIEVED = 16, 16, 128
+
+@dataclass(frozen=True)
+class Screening:
+    """Which samples get past the cheap steps."""
+
+    promising_gain: float = 3.0  # nearly all true matches reach this, and hardly any stranger
+    most_finalists: int = 8  # bounds the time of a search among look-alikes
+    prefilter_words: int = 16  # the prefilter compares the first 64 features alone
+    prefilter_share: int = 16  # and passes one sample in so many
+    fewest_prefiltered: int = 128  # if that leaves enough to be worth a second pass
+
+
+SCREENING = Screening()
 
 
 class Round(NamedTuple):
@@ -23,11 +32,11 @@ class Round(NamedTuple):
     shortlist: int  # the nearest so many samples are screened
     samples: int  # the best so many are confirmed, promising or not
     subjects: int  # and more, until so many subjects are among them
-    sieves: bool = False  # which is over twice as quick, and may lose a faint match
+    prefilters: bool = False  # which is over twice as quick, and may lose a faint match
 
 
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
-QUICK = Round(turns=1, shortlist=8, samples=1, subjects=1, sieves=True)
+QUICK = Round(turns=1, shortlist=8, samples=1, subjects=1, prefilters=True)
 WIDE = Round(turns=len(TURNS), shortlist=96, samples=2, subjects=2)
 ROUNDS = (QUICK, WIDE)
 # Enough for the few samples that arrived while a search of all the others ran.
@@ -48,8 +57,14 @@ def shortlist(model: FeatureModel, probe: Probe, samples: Samples, round_: Round
     if not (count := min(round_.shortlist, len(samples.ids))):
         return []
     queries = [probe.queries(model, turn) for turn in TURNS[: round_.turns]]
-    if round_.sieves and (passing := len(samples.ids) // SIEVE_SHARE) >= FEWEST_SIEVED:
-        rows, _ = _nearest([each[:SIEVE_WORDS] for each in queries], samples, passing)
+    if (
+        round_.prefilters
+        and (passing := len(samples.ids) // SCREENING.prefilter_share)
+        >= SCREENING.fewest_prefiltered
+    ):
+        rows, _ = _nearest(
+            [each[: SCREENING.prefilter_words] for each in queries], samples, passing
+        )
         samples = samples.take(rows)
     rows, nearness = _nearest(queries, samples, count)
     ranked_poses = np.argsort(-nearness, axis=0)[: round_.shortlist // count]
@@ -69,8 +84,8 @@ def finalists(screened: Iterable[tuple[float, Entry]], round_: Round) -> list[En
     chosen: dict[int, Entry] = {}
     for gain, entry in sorted(screened, reverse=True):
         subjects = {each.subject for each in chosen.values()}
-        is_wanted = gain >= PROMISING_GAIN or len(subjects) < round_.subjects
+        is_wanted = gain >= SCREENING.promising_gain or len(subjects) < round_.subjects
         is_rival = is_wanted and entry.subject not in subjects
-        if len(chosen) < (MOST_FINALISTS if is_rival else round_.samples):
+        if len(chosen) < (SCREENING.most_finalists if is_rival else round_.samples):
             chosen.setdefault(entry.sample_id, entry)
     return list(chosen.values())

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,17 @@ from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.features.tiles import Words
 from knuckleid.recognition.matching.confirmation import best_alignment, is_same_finger
 
-# What the search over poses and shifts leaves for the features to ignore.
-MOST_TURN, MOST_ZOOM, MOST_SHIFT = 6, 0.1, 2
+
+@dataclass(frozen=True)
+class Jitter:
+    """What the search over poses and shifts leaves for the features to ignore."""
+
+    turn: float = 6  # degrees: a little over half the step between two poses
+    zoom: float = 0.1  # no pose undoes a change of size
+    shift: float = 2  # pixels: half a cell of the grid
+
+
+JITTER = Jitter()
 
 
 class FingerClass(NamedTuple):
@@ -69,5 +79,10 @@ def grid_of(surface: Field) -> Words:
 
 
 def jittered_grid(surface: Field, rng: np.random.Generator) -> Words:
-    turn, zoom, right, down = rng.uniform(-1, 1, 4) * (MOST_TURN, MOST_ZOOM, MOST_SHIFT, MOST_SHIFT)
+    turn, zoom, right, down = rng.uniform(-1, 1, 4) * (
+        JITTER.turn,
+        JITTER.zoom,
+        JITTER.shift,
+        JITTER.shift,
+    )
     return grid_of(moved(surface, turn, 1 + zoom, right, down))

@@ -24,13 +24,21 @@ from knuckleid.recognition.training.examples import (
 from knuckleid.recognition.training.symmetry import fit_model
 from knuckleid.recognition.training.validation import Validation
 
-MIN_SUBJECTS = 2
-# A subspace fitted on this many samples serves any number, so time and memory stop growing here.
-MOST_SAMPLES = 1500
-MOST_SAMPLES_EACH = 8  # two shots of four fingers
-UNSEEN_SHARE = 0.25
-FEWEST_ROWS = 2000  # a small gallery gets more jittered copies, enough to span all the features
-FEWEST_COPIES = 5
+
+@dataclass(frozen=True)
+class Plan:
+    """What a training takes, and how it divides it."""
+
+    min_subjects: int = 2  # one to fit on and one to judge on
+    # a subspace fitted on so many serves any number, so time and memory stop growing here
+    most_samples: int = 1500
+    most_samples_each: int = 8  # two shots of four fingers
+    unseen_share: float = 0.25  # of the subjects, half to choose the mask and half to judge it
+    fewest_rows: int = 2000  # a small gallery gets more jittered copies, to span all the features
+    fewest_copies: int = 5  # so that LDA sees each kind of jitter in each class
+
+
+PLAN = Plan()
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,8 @@ def choose_samples(subject_of: Mapping[int, int], seed: int = 0) -> list[int]:
     for sample_id in sorted(subject_of):
         samples_of[subject_of[sample_id]].append(sample_id)
     subjects = _shuffled(samples_of, f"chosen {seed}")
-    return [key for each in subjects for key in samples_of[each][-MOST_SAMPLES_EACH:]][
-        :MOST_SAMPLES
+    return [key for each in subjects for key in samples_of[each][-PLAN.most_samples_each :]][
+        : PLAN.most_samples
     ]
 
 
@@ -59,9 +67,9 @@ def train(
     progress: Progress = lambda stage, share: None,
     seed: int = 0,
 ) -> TrainedModel:
-    if (count := len(set(subjects))) < MIN_SUBJECTS:
+    if (count := len(set(subjects))) < PLAN.min_subjects:
         raise TooFewSamplesError(
-            f"TrainedModel needs {MIN_SUBJECTS} subjects, and there are {count}."
+            f"TrainedModel needs {PLAN.min_subjects} subjects, and there are {count}."
         )
     rng = np.random.default_rng(seed)
     progress("preparing", 0)
@@ -103,7 +111,7 @@ def _split(
     Much the same subjects stay unseen each time, so the active model has no head start on them.
     """
     subjects = _shuffled({knuckle.subject for knuckle in knuckles}, "unseen")
-    unseen_subjects = set(subjects[: math.ceil(UNSEEN_SHARE * len(subjects))])
+    unseen_subjects = set(subjects[: math.ceil(PLAN.unseen_share * len(subjects))])
     seen = with_mirrors([each for each in knuckles if each.subject not in unseen_subjects])
     unseen = with_mirrors([each for each in knuckles if each.subject in unseen_subjects])
     unseen.sort(key=lambda knuckle: subjects.index(knuckle.subject))
@@ -113,7 +121,7 @@ def _split(
 def _fit(knuckles: list[FingerClass], rng: np.random.Generator, progress: Progress) -> FeatureModel:
     """The model with every feature."""
     samples = sum(len(knuckle.surfaces) for knuckle in knuckles)
-    copies = max(FEWEST_COPIES, FEWEST_ROWS // samples)
+    copies = max(PLAN.fewest_copies, PLAN.fewest_rows // samples)
     grids, classes = [], []
     for label, knuckle in enumerate(knuckles):
         progress("preparing", 0.1 + 0.3 * label / len(knuckles))

@@ -1,6 +1,7 @@
 """A search among knuckles that a fit has not seen: it scores masks, and judges the model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,20 @@ from knuckleid.recognition.matching.index import similarities
 from knuckleid.recognition.selection import MarginFitness
 from knuckleid.recognition.training.examples import FingerClass, grid_of, jittered_grid
 
-MOST_PROBES, PROBES_EACH = 800, 25  # more jittered copies of one knuckle tell nothing new
-RIVALS = 15  # a mask is scored against each probe's nearest wrong references
-NEAR = 8  # a rank that the shortlist is sure to reach
-# Of the margin's loss, for keeping every feature. It only drops those that add nothing.
-FEATURE_COST = 0.05
+
+@dataclass(frozen=True)
+class Probing:
+    """The size of a validation."""
+
+    most_probes: int = 800  # bounds its time
+    probes_each: int = 25  # more jittered copies of one knuckle tell nothing new
+    rivals: int = 15  # a mask is scored against each probe's nearest wrong references
+    near: int = 8  # a rank that the shortlist is sure to reach
+    # of the margin's loss, for keeping every feature; it drops only those that add nothing
+    feature_cost: float = 0.05
+
+
+PROBING = Probing()
 
 
 class Validation:
@@ -28,7 +38,7 @@ class Validation:
         self, unseen: Sequence[FingerClass], rivals: Sequence[Words], rng: np.random.Generator
     ) -> None:
         self._references = [*(grid_of(knuckle.surfaces[0]) for knuckle in unseen), *rivals]
-        self._rows = np.arange(min(MOST_PROBES, PROBES_EACH * len(unseen)))
+        self._rows = np.arange(min(PROBING.most_probes, PROBING.probes_each * len(unseen)))
         self._answers = self._rows * len(unseen) // len(self._rows)
         shots = [unseen[at].surfaces[1:] or unseen[at].surfaces for at in self._answers.tolist()]
         self._probes = [jittered_grid(each[nth % len(each)], rng) for nth, each in enumerate(shots)]
@@ -37,13 +47,16 @@ class Validation:
         nearness = self._nearness(model)
         right = nearness[self._rows, self._answers]
         ahead = (nearness > right[:, None]).sum(axis=1)
-        return {"rank1": float((ahead == 0).mean()), f"rank{NEAR}": float((ahead < NEAR).mean())}
+        return {
+            "rank1": float((ahead == 0).mean()),
+            f"rank{PROBING.near}": float((ahead < PROBING.near).mean()),
+        }
 
     def fitness(self, model: FeatureModel, guide: FeatureModel) -> MarginFitness:
         """Over the features of `model`. Each candidate meets the shift that `guide` finds best."""
         nearness = self._nearness(guide)
         nearness[self._rows, self._answers] = np.iinfo(nearness.dtype).max
-        candidates = np.argsort(-nearness, axis=1)[:, : 1 + RIVALS]
+        candidates = np.argsort(-nearness, axis=1)[:, : 1 + PROBING.rivals]
         references = model.features(self._references)
         views = []
         for probe, rows in zip(self._probes, candidates, strict=True):
@@ -53,7 +66,7 @@ class Validation:
             views.append(shifted[:, cosines.argmax(axis=1)].T)
         is_right = candidates == self._answers[:, None]
         return MarginFitness(
-            np.array(views), references, candidates, is_right, feature_cost=FEATURE_COST
+            np.array(views), references, candidates, is_right, feature_cost=PROBING.feature_cost
         )
 
     def _nearness(self, model: FeatureModel) -> NDArray[np.int32]:

@@ -1,10 +1,10 @@
 """Follows both borders of a finger at once, by dynamic programming."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.kernels import kernel
 
 DENSITY = 24  # positions across one expected finger width
 NARROWEST, WIDEST = 13, 38
@@ -21,7 +21,7 @@ MOVES = tuple(
 UNREACHED = -1e9
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@kernel
 def follow_borders(edges: Field) -> tuple[NDArray[np.int64], float]:
     """The best pair of positions at each step from the fingertip on, and what that path gains.
 
@@ -40,7 +40,7 @@ def follow_borders(edges: Field) -> tuple[NDArray[np.int64], float]:
     return _path_back(gains[: last + 1]), best
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@kernel
 def _start(gains: Field) -> None:
     size = len(gains)
     gains[:] = UNREACHED
@@ -51,7 +51,7 @@ def _start(gains: Field) -> None:
             gains[left, right] = -OFF_CENTRE_COST * off_centre**2 - OFF_WIDTH_COST * off_width**2
 
 
-@numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@kernel
 def _advance(before: Field, edges: Field, gains: Field) -> float:
     size = len(gains)
     gains[:] = best = UNREACHED
@@ -69,13 +69,13 @@ def _advance(before: Field, edges: Field, gains: Field) -> float:
     return best
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@kernel
 def _path_back(gains: Field) -> NDArray[np.int64]:
     path = np.empty((len(gains), 2), np.int64)
     path[-1, 0], path[-1, 1] = divmod(gains[-1].argmax(), gains.shape[1])
     for step in range(len(gains) - 2, -1, -1):
         left, right = path[step + 1]
-        best = -np.inf
+        best = 2 * UNREACHED
         for left_move, right_move, cost in MOVES:
             gain = gains[step, left + left_move, right + right_move] - cost
             if gain > best:
