@@ -1,0 +1,62 @@
+"""What release 0.1.0 stored must open whole, through every later migration.
+
+That release itself wrote the files in released/0.1.0, from synthetic images: a data folder, a
+backup of it, and in facts.json its keys and what it answered. They hold no trained model, which
+would add 5 MB to each. Never make them anew.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.service import G, problem, start_service
+from tests.storage.maintenance import changed, succeed
+
+RELEASED = Path(__file__).with_name("released") / "0.1.0"
+FACTS = json.loads((RELEASED / "facts.json").read_text())
+KEYS = FACTS["keys"]
+
+
+@pytest.fixture(params=["folder", "backup"])
+def service(request, settings, tmp_path):
+    """The folder is SQLite's. The backup goes into whichever database the tests use."""
+    with tarfile.open(RELEASED / "data.tar.xz") as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    old = changed(settings, data_dir=tmp_path / "old" / "data", database_url=None)
+    restored = changed(settings, encryption_key_file=old.key_file)
+    if request.param == "backup":
+        succeed(restored, "restore", RELEASED / "knuckleid.backup")
+    with start_service(old if request.param == "folder" else restored) as service:
+        yield service
+
+
+def includes(new, old):
+    """Whether an answer says all that an older one said. It may have gained fields."""
+    if isinstance(old, dict):
+        return all(name in new and includes(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return all(any(includes(each, item) for each in new) for item in old)
+    return new == old
+
+
+def test_it_reads_as_it_did_and_its_people_match(service):
+    admin = service.using(KEYS["admin"])
+    for path, answer in FACTS["answers"].items():
+        for item in answer.get("items", []):
+            item.pop("last_active_at", None)  # time without a service does not count as idle
+        assert includes(admin.read(path), answer), path
+
+    people = [admin.who(finger) for finger in (1, 2, 3, 4, 7, 9)]
+    assert people == ["employee-1", "employee-2", None, None, None, None]
+    assert [admin.identify(f).json()["reason"] for f in (3, 4)] == ["suspended", "no_consent"]
+    assert admin.who(5, gallery="/v1/galleries/annex") == "visitor"
+    photo = (RELEASED / "hand.jpg").read_bytes()
+    assert admin.send_images(f"{G}/identify", photo).json()["subject_id"] == "Zoë"
+    assert service.using(KEYS["enroller"]).enrol(1, shots=[3]).json()["added"] == 1
+
+    door = service.using(KEYS["door"])
+    assert door.who(1, shot=6) == "employee-1"
+    assert door.identify(2, shot=2).json()["reason"] == "replay"
+    assert problem(service.using(KEYS["revoked"]).identify(1)) == (401, "unauthenticated")
