@@ -56,9 +56,9 @@ def block_gains(probe, reference, down, right, search):
     gains = correlations.clip(0) ** 2
     gains /= (
         (search.floor * elastic.FULL_CORRELATION) ** 2
-        + elastic.ANYWHERE * (correlations**2).mean(axis=(2, 3), keepdims=True)
-        + elastic.SAME_ROW * gains.mean(axis=3, keepdims=True)
-        + elastic.SAME_COLUMN * gains.mean(axis=2, keepdims=True)
+        + elastic.DISCOUNT.anywhere * (correlations**2).mean(axis=(2, 3), keepdims=True)
+        + elastic.DISCOUNT.same_row * gains.mean(axis=3, keepdims=True)
+        + elastic.DISCOUNT.same_column * gains.mean(axis=2, keepdims=True)
     )
     gains[..., :REACH] = gains[..., -REACH:] = -np.inf
     return gains
