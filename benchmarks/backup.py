@@ -44,7 +44,7 @@ def fill(folder: Path, size: int) -> None:
             with database.write(durable=False) as db:
                 for number in range(start, min(start + BATCH, size)):
                     subject = subjects.create(db, GALLERY_ID, f"employee-{number}")
-                    facts = {"fingerprint": number.to_bytes(32), "quality": {}}
+                    facts = {"image_digest": number.to_bytes(32), "quality": {}}
                     sample = samples.add(db, cipher, subject, crop, template, **facts)
                     vectors.add(db, cipher, row.model_id, [(sample.id, subject.id, vector)])
 

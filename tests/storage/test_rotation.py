@@ -119,7 +119,7 @@ def test_no_old_ciphertext_is_left_in_sqlites_files(settings):
         (sample, _), (model,) = service.rows(tables.samples), service.rows(tables.models)
         with database.write() as db:  # enough small rows to split pages
             for number in range(100, 1100):
-                db.execute(tables.samples.insert(), sample._asdict() | {"id": number})
+                db.execute(tables.samples.insert().values((number, *sample[1:])))
                 vectors.add(db, cipher, model.id, [(number, 1, bytes(160))])
             db.execute(tables.samples.delete().where(tables.samples.c.id % 3 == 0))
     succeed(settings, "rotate-key")

@@ -10,7 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from knuckleid.api.server.roster import Roster
 from knuckleid.schemas import Decision
-from knuckleid.services.monitoring import Standing
+from knuckleid.services.monitoring import Statistics
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -59,22 +59,26 @@ class Metrics:
         for stage, seconds in laps.items():
             self._stage_seconds.labels(stage).observe(seconds)
 
-    def render(self, standing: Standing | None) -> bytes:
-        return generate_latest(self._counts) + generate_latest(_Gauges(standing))
+    def render(self, statistics: Statistics | None) -> bytes:
+        return generate_latest(self._counts) + generate_latest(_Gauges(statistics))
 
 
 @dataclass(frozen=True)
 class _Gauges:
-    standing: Standing | None  # None while the database is out of reach
+    statistics: Statistics | None  # None while the database is out of reach
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        standing = self.standing
-        yield GaugeMetricFamily("knuckleid_database_up", "Whether it answers.", bool(standing))
-        if standing:
-            yield _family("gallery_subjects", "Subjects.", "gallery", standing.subjects)
-            yield _family("gallery_samples", "Samples.", "gallery", standing.samples)
-            yield _family("model_age_seconds", "Of the active one.", "gallery", standing.model_age)
-            yield _family("queue_length", "Background work not yet done.", "queue", standing.queues)
+        statistics = self.statistics
+        yield GaugeMetricFamily("knuckleid_database_up", "Whether it answers.", bool(statistics))
+        if statistics:
+            yield _family("gallery_subjects", "Subjects.", "gallery", statistics.subjects)
+            yield _family("gallery_samples", "Samples.", "gallery", statistics.samples)
+            yield _family(
+                "model_age_seconds", "Of the active one.", "gallery", statistics.model_age
+            )
+            yield _family(
+                "queue_length", "Background work not yet done.", "queue", statistics.queues
+            )
 
 
 def _family(name: str, meaning: str, label: str, values: Mapping[str, float]) -> GaugeMetricFamily:

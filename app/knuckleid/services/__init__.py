@@ -1,1 +1,1 @@
-"""What the service does. Each function here owns its transaction."""
+"""What the service does. A function that takes no connection opens its own transaction."""

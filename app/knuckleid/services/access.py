@@ -9,7 +9,7 @@ from knuckleid.schemas import Caller
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.storage import keys
-from knuckleid.storage.rows import Record
+from knuckleid.storage.galleries import GalleryRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,7 @@ class Access(Actor):
     """A valid key, and a gallery of its own as it was when the request was let in."""
 
     caller: Caller
-    gallery: Record
+    gallery: GalleryRow
 
 
 def key_digest(key: str) -> bytes:
@@ -32,7 +32,7 @@ def authenticate(installation: Installation, digest: bytes) -> Caller:
 def admit(installation: Installation, digest: bytes, gallery_name: str) -> Access:
     caller, gallery = _look_up(installation, digest, gallery_name)
     require_gallery(caller, gallery_name)
-    if gallery.id is None:
+    if gallery is None:
         raise NotFoundError(f"There is no gallery {gallery_name!r}.")
     return Access(installation, gallery.id, caller.id, caller=caller, gallery=gallery)
 
@@ -49,16 +49,9 @@ def require_all_galleries(caller: Caller) -> None:
 
 def _look_up(
     installation: Installation, digest: bytes, gallery_name: str | None
-) -> tuple[Caller, Record]:
+) -> tuple[Caller, GalleryRow | None]:
     with installation.database.read() as db:
-        row = keys.find_with_gallery(db, digest, gallery_name)
-    if row is None or row.key_revoked_at or (row.key_expires_at and row.key_expires_at <= now()):
+        key, gallery = keys.find_with_gallery(db, digest, gallery_name)
+    if key is None or key.revoked_at or (key.expires_at and key.expires_at <= now()):
         raise UnauthenticatedError("The key is unknown, expired or revoked.")
-    caller = Caller(
-        id=row.key_id,
-        name=row.key_name,
-        role=row.key_role,
-        galleries=row.key_galleries,
-        expires_at=row.key_expires_at,
-    )
-    return caller, row
+    return Caller.model_validate(key), gallery

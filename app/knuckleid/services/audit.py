@@ -1,7 +1,5 @@
 """Writing the audit log and, in the same transaction, the outbox."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,8 +8,7 @@ from sqlalchemy import Connection
 from knuckleid.clock import now
 from knuckleid.schemas import EventType
 from knuckleid.services.installation import Installation
-from knuckleid.storage import deliveries, events, galleries
-from knuckleid.storage.rows import Record
+from knuckleid.storage import deliveries, events
 
 DELIVERY_PERIOD = timedelta(days=3)
 
@@ -24,12 +21,6 @@ class Actor:
     gallery_id: int
     key_id: int | None = None
 
-    @contextmanager
-    def change(self, *, durable: bool = True) -> Iterator[tuple[Connection, Record]]:
-        """A transaction that has the gallery to itself, and the gallery as it now is."""
-        with self.installation.database.write(durable=durable) as db:
-            yield db, galleries.lock(db, self.gallery_id)
-
     def record(
         self,
         db: Connection,
@@ -39,7 +30,7 @@ class Actor:
         model_id: int | None = None,
         **detail: object,
     ) -> None:
-        """`detail` outlives erasure, so it must say nothing about a person."""
+        """Log an event. `detail` outlives an erasure, so it must say nothing about a person."""
         record(
             db,
             self.installation,
@@ -70,5 +61,5 @@ def record(
 
 
 def match_expiry(installation: Installation, at: datetime) -> datetime:
-    """In whole seconds, as a token states it."""
+    """When a match at that time expires, in whole seconds as its token states it."""
     return at.replace(microsecond=0) + timedelta(seconds=installation.settings.token_seconds)

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from knuckleid.logs import configure_logging
-from knuckleid.services.background.loops import repeating
+from knuckleid.services.loops import repeating
 from knuckleid.settings import Settings
 
 logger = logging.getLogger(__name__)

@@ -1,17 +1,17 @@
 """Creating, reading, changing and deleting galleries."""
 
-from knuckleid.clock import now
 from knuckleid.errors import ConflictError
-from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
 from knuckleid.schemas import Caller, EventType, Gallery, GalleryChange, NewGallery, Page
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.audit import Actor
+from knuckleid.services.decisions.policy import identify_rate, verify_rate
 from knuckleid.services.installation import Installation
 from knuckleid.services.keys import DEFAULT_GALLERY
 from knuckleid.services.paging import page_of
-from knuckleid.services.people import erasure
-from knuckleid.storage import deliveries, galleries, keys, rows, tables
-from knuckleid.storage.rows import Record, Window
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import deliveries, erasures, galleries, keys
+from knuckleid.storage.galleries import SizedGalleryRow
+from knuckleid.storage.rows import Window
 
 
 def create(installation: Installation, caller: Caller, new: NewGallery) -> Gallery:
@@ -19,7 +19,7 @@ def create(installation: Installation, caller: Caller, new: NewGallery) -> Galle
     with installation.database.write() as db:
         if any(gallery.name == new.name for gallery in galleries.every(db)):
             raise ConflictError(f"The gallery {new.name!r} exists already.")
-        gallery = rows.insert(db, tables.galleries, created_at=now(), **new.model_dump())
+        gallery = galleries.add(db, **new.model_dump())
         actor = Actor(installation, gallery.id, caller.id)
         actor.record(db, EventType.GALLERY_CREATED, **new.model_dump(exclude_unset=True))
         return _describe(galleries.with_sizes(db, new.name))
@@ -37,34 +37,26 @@ def read(access: Access) -> Gallery:
 
 def update(access: Access, change: GalleryChange) -> Gallery:
     values = change.model_dump(exclude_unset=True)
-    with access.change() as (db, gallery):
-        rows.update(db, tables.galleries, gallery.id, **values)
+    with locked_gallery(access) as (db, gallery):
+        galleries.update(db, gallery.id, **values)
         access.record(db, EventType.GALLERY_UPDATED, **values)
         return _describe(galleries.with_sizes(db, gallery.name))
 
 
 def delete(access: Access, erase_subjects: bool) -> None:
     require_all_galleries(access.caller)
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         if gallery.name == DEFAULT_GALLERY:
             raise ConflictError("The default gallery cannot be deleted.")
         if not erase_subjects and galleries.with_sizes(db, gallery.name).subjects:
             raise ConflictError("The gallery has subjects. Pass erase_subjects=true to erase them.")
-        erasure.begin(db, gallery.id, subject_key=0, revision=gallery.revision, cause="request")
+        erasures.add(db, gallery.id, subject_key=0, revision=gallery.revision, cause="request")
         deliveries.cancel_for_gallery(db, gallery.id)
         access.record(db, EventType.GALLERY_DELETED, name=gallery.name)
         keys.withdraw_gallery(db, gallery.name)
-        rows.delete(db, tables.galleries, gallery.id)
+        galleries.delete(db, gallery.id)
 
 
-def identify_rate(gallery: Record) -> float:
-    return float(gallery.identify_rate or IDENTIFY_RATE)
-
-
-def verify_rate(gallery: Record) -> float:
-    return float(gallery.verify_rate or VERIFY_RATE)
-
-
-def _describe(gallery: Record) -> Gallery:
+def _describe(gallery: SizedGalleryRow) -> Gallery:
     rates = {"identify_rate": identify_rate(gallery), "verify_rate": verify_rate(gallery)}
-    return Gallery(**gallery._asdict() | rates)
+    return Gallery(**vars(gallery) | rates)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from knuckleid.errors import DamagedDataError, SetupError, UnavailableError
 from knuckleid.services.tokens import TokenSigner
 from knuckleid.settings import Settings
-from knuckleid.storage import key_file, occupancy, secrets
+from knuckleid.storage import key_file, maintenance_lock, secrets
 from knuckleid.storage.database import Database
 from knuckleid.storage.encryption import Cipher, parse_keys
 from knuckleid.storage.migration import migrate
@@ -29,13 +29,13 @@ class Installation:
 
 @contextmanager
 def open_installation(settings: Settings) -> Iterator[Installation]:
-    """Creates whatever a first start lacks. Raises SetupError if the operator has to act."""
+    """Open the installation, creating it if new. Raises SetupError if the operator has to act."""
     with closing(Database(settings.database)) as database, ExitStack() as stack:
         try:
-            stack.enter_context(occupancy.shared(database))
+            stack.enter_context(maintenance_lock.shared(database))
             migrate(database)
             installation = _unlock(settings, database)
-            occupancy.pin(database)
+            maintenance_lock.pin(database)
         except UnavailableError as error:
             cause = str(error.__cause__ or error).splitlines()[0]
             raise SetupError(f"The database cannot be opened: {cause}") from error

@@ -14,8 +14,9 @@ from knuckleid.schemas import Caller, CreatedKey, EventType, Key, NewKey, Page, 
 from knuckleid.services import audit
 from knuckleid.services.access import key_digest
 from knuckleid.services.installation import Installation
-from knuckleid.storage import galleries, keys, rows, tables
-from knuckleid.storage.rows import Record, Window
+from knuckleid.storage import galleries, keys
+from knuckleid.storage.keys import KeyRow
+from knuckleid.storage.rows import Window
 
 DEFAULT_GALLERY = "default"
 _PREFIX = "kid_"  # lets secret scanners spot a key
@@ -32,9 +33,9 @@ def create(installation: Installation, caller: Caller | None, new: NewKey) -> Cr
     with installation.database.write() as db:
         if unknown := set(names or ()) - {gallery.name for gallery in galleries.every(db)}:
             raise NotFoundError(f"There is no gallery {min(unknown)!r}.")
-        key = rows.insert(db, tables.keys, created_at=now(), **values)
+        key = keys.add(db, **values)
         _record(db, installation, caller, EventType.KEY_CREATED, key)
-    return CreatedKey(key=secret, **key._asdict())
+    return CreatedKey(key=secret, **vars(key))
 
 
 def every(installation: Installation, caller: Caller | None) -> list[Key]:
@@ -54,7 +55,7 @@ def revoke(installation: Installation, caller: Caller | None, key_id: int) -> No
         if key is None or not _manages(caller, key.galleries):
             raise NotFoundError(f"There is no key {key_id}.")
         if not key.revoked_at:
-            rows.update(db, tables.keys, key_id, revoked_at=now())
+            keys.update(db, key_id, revoked_at=now())
             _record(db, installation, caller, EventType.KEY_REVOKED, key)
 
 
@@ -65,7 +66,7 @@ def _manages(caller: Caller | None, names: list[str] | None) -> bool:
 
 
 def _record(
-    db: Connection, installation: Installation, caller: Caller | None, kind: EventType, key: Record
+    db: Connection, installation: Installation, caller: Caller | None, kind: EventType, key: KeyRow
 ) -> None:
     detail = {"key_id": key.id, "name": key.name, "role": key.role, "galleries": key.galleries}
     audit.record(db, installation, kind, None, key_id=caller.id if caller else None, detail=detail)

@@ -1,4 +1,4 @@
-"""How an installation stands, for its monitoring."""
+"""An installation's sizes and queues, for its metrics."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,14 @@ from knuckleid.storage import deliveries, erasures, galleries, models, trainings
 
 
 @dataclass(frozen=True)
-class Standing:
+class Statistics:
     subjects: dict[str, int]  # these three by gallery
     samples: dict[str, int]
     model_age: dict[str, float]  # seconds
     queues: dict[str, int]
 
 
-def read_standing(installation: Installation) -> Standing:
+def read_statistics(installation: Installation) -> Statistics:
     with installation.database.snapshot() as db:
         sizes = [galleries.with_sizes(db, gallery.name) for gallery in galleries.every(db)]
         active = {gallery.name: models.active(db, gallery.id) for gallery in sizes}
@@ -24,7 +24,7 @@ def read_standing(installation: Installation) -> Standing:
             "deliveries": deliveries.count_pending(db),
             "erasures": len(erasures.pending(db)),
         }
-    return Standing(
+    return Statistics(
         {gallery.name: gallery.subjects for gallery in sizes},
         {gallery.name: gallery.samples for gallery in sizes},
         {name: (now() - row.created_at).total_seconds() for name, row in active.items() if row},

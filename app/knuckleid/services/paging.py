@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from knuckleid.schemas import Item, Page
-from knuckleid.storage.rows import Record, Rows
+from knuckleid.storage.rows import Rows, RowT
 
 
-def page_of(found: Rows, describe: Callable[[Record], Item]) -> Page[Item]:
+def page_of(found: Rows[RowT], describe: Callable[[RowT], Item]) -> Page[Item]:
     return Page(items=[describe(row) for row in found.records], next_cursor=found.next_cursor)

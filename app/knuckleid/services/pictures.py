@@ -25,7 +25,7 @@ def is_large(content: bytes) -> bool:
 
 
 def image_digest(access: Access, shot: Shot) -> bytes:
-    """Equal for the same pixels. It is keyed, and holds in this gallery alone."""
+    """A keyed hash of the image's pixels, which differs from one gallery to the next."""
     return access.installation.digest("image", access.gallery_id, shot.capture.digest)
 
 

@@ -19,7 +19,7 @@ def read_intact(
     db: Connection, cipher: Cipher, column: Column[bytes], sample_ids: Sequence[int]
 ) -> dict[int, bytes]:
     contents = {}
-    for sample_id, sealed in samples.sealed(db, column, sample_ids):
+    for sample_id, sealed in samples.sealed(db, column, sample_ids).items():
         try:
             contents[sample_id] = cipher.open(column, (sample_id,), sealed)
         except DamagedDataError as error:
@@ -35,7 +35,7 @@ def read_crops(db: Connection, cipher: Cipher, sample_ids: Sequence[int]) -> dic
 def read_templates(
     db: Connection, cipher: Cipher, sample_ids: Sequence[int]
 ) -> dict[int, Template]:
-    """One that is damaged, or that another version made, is rebuilt from its crop."""
+    """Read templates. One that is damaged, or of another version, is rebuilt from its crop."""
     templates = {}
     for sample_id, content in read_intact(db, cipher, samples.TEMPLATE, sample_ids).items():
         with suppress(StaleFormatError):

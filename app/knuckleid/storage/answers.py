@@ -22,7 +22,7 @@ def find(db: Connection, cipher: Cipher, answer_id: str) -> tuple[bytes, bytes] 
 
 
 def reserve(db: Connection, answer_id: str, request_digest: bytes) -> bool:
-    """False if another request has it. Waits for one that has yet to commit."""
+    """Take the id for this request. False if another has it, once that one has committed."""
     values = {"id": answer_id, "request_digest": request_digest, "at": now()}
     return bool(db.execute(_RESERVE, values).rowcount)
 

@@ -41,7 +41,7 @@ def write(path: Path, keys: Sequence[bytes], values: Iterable[object]) -> None:
 
 
 def read(path: Path, keys: Sequence[bytes]) -> Iterator[Any]:
-    """Each value is authentic, but only an iterator that has ended has shown that none is lost."""
+    """Yield the backup's values. Each is authentic, but a missing one shows only at the end."""
     unpacker = msgpack.Unpacker(max_buffer_size=0)  # no limit: one model can be large
     with path.open("rb") as file:
         for block in _decrypt(file, keys):

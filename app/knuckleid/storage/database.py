@@ -46,12 +46,12 @@ class Database:
             self._quick = _engine(self.url, "SET synchronous_commit = off")
 
     def read(self) -> AbstractContextManager[Connection]:
-        """No transaction: each statement sees what is committed when it runs."""
+        """A connection with no transaction: each statement sees what is committed when it runs."""
         return _connect(self._quick)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """Every statement sees the database as the first one did."""
+        """A read-only transaction: every statement sees the database as the first one did."""
         with _connect(self._quick) as db:
             db.exec_driver_sql(
                 "BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
@@ -112,7 +112,7 @@ class Database:
                 db.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in tables)}")
 
     def analyse(self) -> None:
-        """After a bulk load, PostgreSQL's planner would go by the sizes of empty tables."""
+        """Update PostgreSQL's statistics, which after a bulk load are those of empty tables."""
         if not self.is_sqlite:
             with self.read() as db:
                 db.exec_driver_sql("ANALYZE")
@@ -127,7 +127,7 @@ class Database:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """SQLite's writers poll for its lock with ever longer sleeps. This lock wakes the next."""
+        """Wait for the turn to write. SQLite's own lock is polled; this one wakes the next."""
         if not self.is_sqlite:
             yield
             return

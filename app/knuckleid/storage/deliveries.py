@@ -1,14 +1,39 @@
 """The outbox, which is also the delivery log. A row with no webhook is for the MQTT broker."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection, Text, bindparam, func, select
 
 from knuckleid.clock import now
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import deliveries, events, webhooks
+
+
+@dataclass(frozen=True)
+class DeliveryRow:
+    """One event on its way to one receiver."""
+
+    id: int
+    event_id: int
+    status: str
+    attempts: int
+    next_attempt_at: datetime | None
+    expires_at: datetime
+    last_attempt_at: datetime | None
+    last_result: str | None
+
+
+@dataclass(frozen=True)
+class LoggedDeliveryRow(DeliveryRow):
+    """A delivery as the log shows it."""
+
+    event_type: str
+
+
+_DELIVERIES = Entity(DeliveryRow, deliveries)
+_LOG = Entity(LoggedDeliveryRow, deliveries, event_type=events.c.type)
 
 _TIMING = ("event_id", "next_attempt_at", "expires_at")
 _SUBSCRIBERS = (
@@ -53,20 +78,21 @@ def due_targets(db: Connection) -> Sequence[int | None]:
     return db.scalars(_DUE_WEBHOOKS, {"now": now()}).all()
 
 
-def claim(db: Connection, webhook_id: int | None, until: datetime, limit: int) -> Sequence[Record]:
-    """Keep some due deliveries from other workers. Those that expire first, matches, go first."""
+def claim(db: Connection, webhook_id: int | None, until: datetime, limit: int) -> list[DeliveryRow]:
+    """Lease some due deliveries until that time. Matches expire soonest, and so go first."""
     # `+ 0` keeps the planner on the small index of pending rows, and off the webhook's whole log.
     is_due = (deliveries.c.webhook_id + 0 == webhook_id) & (deliveries.c.next_attempt_at <= now())
     due = select(deliveries.c.id).where(is_due).order_by(deliveries.c.expires_at).limit(limit)
     chosen = db.scalars(due.with_for_update(skip_locked=True)).all()
     statement = deliveries.update().where(deliveries.c.id.in_(chosen)).values(next_attempt_at=until)
-    return sorted(db.execute(statement.returning(deliveries)), key=lambda row: row.id)
+    claimed = _DELIVERIES.all(db, statement.returning(*_DELIVERIES.columns))
+    return sorted(claimed, key=lambda row: row.id)
 
 
-def settle(db: Connection, outcomes: Sequence[Mapping[str, object]]) -> None:
-    """Each outcome holds a `delivery_id` and its new values."""
-    if outcomes:
-        db.execute(_SETTLE, outcomes)
+def settle(db: Connection, results: Sequence[Mapping[str, object]]) -> None:
+    """Store how attempts ended. Each result holds a `delivery_id` and its new values."""
+    if results:
+        db.execute(_SETTLE, results)
 
 
 def cancel_for_subject(db: Connection, subject_key: int) -> None:
@@ -88,9 +114,11 @@ def cancel_for_webhook(db: Connection, webhook_id: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.webhook_id == webhook_id))
 
 
-def page(db: Connection, webhook_id: int, status: str | None, window: Window) -> Rows:
-    query = select(deliveries, events.c.type.label("event_type")).join(events)
+def page(
+    db: Connection, webhook_id: int, status: str | None, window: Window
+) -> Rows[LoggedDeliveryRow]:
+    query = _LOG.select.join(events)
     query = query.where(deliveries.c.webhook_id == webhook_id)
     if status:
         query = query.where(deliveries.c.status == status)
-    return rows.page(db, query, deliveries.c.id, window, newest_first=True)
+    return _LOG.page(db, query, deliveries.c.id, window, newest_first=True)

@@ -25,7 +25,7 @@ RowKey = tuple[int | str, ...]
 
 
 class Cipher:
-    """The first key seals. Any of them opens, which lets a new key take over gradually."""
+    """Encrypts with the first key and decrypts with any, so a new key can take over gradually."""
 
     def __init__(self, keys: Sequence[bytes]) -> None:
         self._keys = {_header(key): AESGCM(key) for key in keys}

@@ -1,15 +1,33 @@
 """Erasures, and which models may have learnt from whom."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from sqlalchemy import Connection, exists, select
 
 from knuckleid.clock import now
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record
+from knuckleid.storage.rows import Entity
 from knuckleid.storage.tables import erasures, models, trainings
+
+
+@dataclass(frozen=True)
+class ErasureRow:
+    """The erasure of a subject, or of a whole gallery."""
+
+    id: int
+    gallery_id: int | None
+    cause: str
+    scrubbed: bool
+    requested_at: datetime
+    completed_at: datetime | None
+
+
+@dataclass(frozen=True)
+class PendingErasureRow(ErasureRow):
+    """An erasure that is not complete."""
+
+    awaits_models: bool
+
 
 _IS_PENDING = erasures.c.completed_at.is_(None)
 # A model counts as fitted on everyone who was enrolled when its training began. That covers what
@@ -26,13 +44,21 @@ _TRAINING_SAW_SUBJECT = (
 )
 _AWAITS_MODELS = exists().where(_MODEL_SAW_SUBJECT) | exists().where(_TRAINING_SAW_SUBJECT)
 
-get = partial(rows.get_in_gallery, erasures)
-page = partial(rows.page_in_gallery, erasures)
+_ERASURES = Entity(ErasureRow, erasures)
+_PENDING = Entity(PendingErasureRow, erasures, awaits_models=_AWAITS_MODELS)
+
+get = _ERASURES.get_in_gallery
+page = _ERASURES.page_in_gallery
+update = _ERASURES.update
 
 
-def pending(db: Connection) -> Sequence[Record]:
-    query = select(erasures, _AWAITS_MODELS.label("awaits_models")).where(_IS_PENDING)
-    return db.execute(query).all()
+def add(db: Connection, gallery_id: int, subject_key: int, revision: int, cause: str) -> int:
+    scope = {"gallery_id": gallery_id, "subject_key": subject_key, "revision": revision}
+    return _ERASURES.insert(db, cause=cause, requested_at=now(), **scope).id
+
+
+def pending(db: Connection) -> list[PendingErasureRow]:
+    return _PENDING.all(db, _PENDING.select.where(_IS_PENDING))
 
 
 def retire_affected_models(db: Connection, gallery_id: int) -> None:
@@ -42,7 +68,7 @@ def retire_affected_models(db: Connection, gallery_id: int) -> None:
 
 
 def complete(db: Connection, erasure_id: int) -> bool:
-    """False if another worker has done so."""
+    """Mark the erasure complete. False if another worker has done so."""
     statement = erasures.update().where(erasures.c.id == erasure_id, _IS_PENDING)
     return bool(db.execute(statement.values(completed_at=now())).rowcount)
 

@@ -1,24 +1,46 @@
 """The audit log."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, select
 
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import events, galleries, keys, subjects
 
+
+@dataclass(frozen=True)
+class EventRow:
+    """An entry of the audit log, with the names of what it points to."""
+
+    id: int
+    at: datetime
+    type: str
+    gallery: str | None
+    subject_id: str | None
+    key_id: int | None
+    key_name: str | None
+    key_role: str | None
+    model_id: int | None
+    operation: str | None
+    reason: str | None
+    score: float | None
+    detail: dict[str, Any] | None
+
+
 _INSERT = events.insert().returning(events.c.id)
+_EVENTS = Entity(
+    EventRow,
+    events,
+    gallery=galleries.c.name,
+    subject_id=subjects.c.external_id,
+    key_name=keys.c.name,
+    key_role=keys.c.role,
+)
 _DESCRIBED = (
-    select(
-        events,
-        galleries.c.name.label("gallery"),
-        subjects.c.external_id.label("subject_id"),
-        keys.c.name.label("key_name"),
-        keys.c.role.label("key_role"),
-    )
-    .outerjoin(galleries, galleries.c.id == events.c.gallery_id)
+    _EVENTS.select.outerjoin(galleries, galleries.c.id == events.c.gallery_id)
     .outerjoin(subjects, subjects.c.id == events.c.subject_key)
     .outerjoin(keys, keys.c.id == events.c.key_id)
 )
@@ -28,13 +50,14 @@ def add(db: Connection, values: Mapping[str, object]) -> int:
     return int(db.scalars(_INSERT, values).one())
 
 
-def by_id(db: Connection, event_ids: Collection[int]) -> dict[int, Record]:
-    return {event.id: event for event in db.execute(_DESCRIBED.where(events.c.id.in_(event_ids)))}
+def by_id(db: Connection, event_ids: Collection[int]) -> dict[int, EventRow]:
+    found = _EVENTS.all(db, _DESCRIBED.where(events.c.id.in_(event_ids)))
+    return {event.id: event for event in found}
 
 
-def of_subject(db: Connection, subject_key: int) -> Sequence[Record]:
+def of_subject(db: Connection, subject_key: int) -> Sequence[EventRow]:
     query = _DESCRIBED.where(events.c.subject_key == subject_key)
-    return db.execute(query.order_by(events.c.id)).all()
+    return _EVENTS.all(db, query.order_by(events.c.id))
 
 
 def page(
@@ -44,8 +67,8 @@ def page(
     since: datetime | None,
     until: datetime | None,
     **equal: object,
-) -> Rows:
-    """`equal` names columns and the value that each must have; None allows any."""
+) -> Rows[EventRow]:
+    """A page of the log. `equal` gives the value that a column must have; None allows any."""
     query = _DESCRIBED.where(*(events.c[n] == v for n, v in equal.items() if v is not None))
     if subject_id:
         namesakes = select(subjects.c.id).where(
@@ -57,4 +80,4 @@ def page(
         query = query.where(events.c.at >= since)
     if until:
         query = query.where(events.c.at < until)
-    return rows.page(db, query, events.c.id, window, newest_first=True)
+    return _EVENTS.page(db, query, events.c.id, window, newest_first=True)

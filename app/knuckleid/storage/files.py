@@ -21,7 +21,7 @@ def draft_of(path: Path) -> Iterator[IO[bytes]]:
 
 
 def publish(draft: IO[bytes], path: Path, *, replace: bool) -> None:
-    """Raises FileExistsError if there is such a file and it is not to be replaced."""
+    """Move a draft to `path`. Raises FileExistsError if a file is there and is to stay."""
     draft.flush()
     os.fsync(draft.fileno())
     if not replace:
@@ -38,7 +38,7 @@ def sync_folder(path: Path) -> None:
 
 @contextmanager
 def descriptor_of(path: Path | str, flags: int = 0) -> Iterator[int]:
-    """To sync or to lock. A lock ends with the block."""
+    """Open a file or folder, to sync or to lock it. A lock ends with the block."""
     descriptor = os.open(path, os.O_RDONLY | flags, 0o644)
     try:
         yield descriptor

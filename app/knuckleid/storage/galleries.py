@@ -1,47 +1,83 @@
 """Galleries, their lock and their revision."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, func, select
 
 from knuckleid.clock import now
-from knuckleid.errors import NotFoundError
-from knuckleid.storage import rows
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import galleries, samples, subjects
 
-_BY_ID = select(galleries).where(galleries.c.id == bindparam("id"))
+
+@dataclass(frozen=True)
+class GalleryRow:
+    """A gallery's settings, and the state of its samples and model."""
+
+    id: int
+    name: str
+    identify_rate: float | None
+    verify_rate: float | None
+    require_consent: bool
+    erase_after_idle_days: float | None
+    model_id: int | None
+    revision: int
+    changed_at: datetime | None
+    changes: int
+    trained_samples: int
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class SizedGalleryRow(GalleryRow):
+    """A gallery, with how much it holds."""
+
+    subjects: int
+    samples: int
+
+
+_DELETED = "The gallery has been deleted."
+
+GALLERIES = Entity(GalleryRow, galleries)
+_BY_ID = GALLERIES.select.where(galleries.c.id == bindparam("id"))
 # FOR NO KEY UPDATE: decisions, whose audit rows point to the gallery, need not wait for it.
 _LOCK = _BY_ID.with_for_update(key_share=True)
-_WITH_SIZES = select(
+_SIZED = Entity(
+    SizedGalleryRow,
     galleries,
-    *(
-        select(func.count()).where(table.c.gallery_id == galleries.c.id).label(table.name)
-        for table in (subjects, samples)
-    ),
+    subjects=select(func.count()).where(subjects.c.gallery_id == galleries.c.id).scalar_subquery(),
+    samples=select(func.count()).where(samples.c.gallery_id == galleries.c.id).scalar_subquery(),
 )
 
-
-def get(db: Connection, gallery_id: int) -> Record:
-    return _existing(db.execute(_BY_ID, {"id": gallery_id}).first())
-
-
-def lock(db: Connection, gallery_id: int) -> Record:
-    """Every change to a gallery begins here, so its rows' ids rise in the order of commits."""
-    return _existing(db.execute(_LOCK, {"id": gallery_id}).first())
+update = GALLERIES.update
+delete = GALLERIES.delete
 
 
-def every(db: Connection) -> Sequence[Record]:
-    return db.execute(select(galleries).order_by(galleries.c.id)).all()
+def add(db: Connection, **values: object) -> GalleryRow:
+    return GALLERIES.insert(db, created_at=now(), **values)
 
 
-def with_sizes(db: Connection, name: str) -> Record:
-    return _existing(db.execute(_WITH_SIZES.where(galleries.c.name == name)).first())
+def get(db: Connection, gallery_id: int) -> GalleryRow:
+    return GALLERIES.one(db, _BY_ID, _DELETED, id=gallery_id)
 
 
-def page(db: Connection, names: Sequence[str] | None, window: Window) -> Rows:
-    query = _WITH_SIZES if names is None else _WITH_SIZES.where(galleries.c.name.in_(names))
-    return rows.page(db, query, galleries.c.name, window, newest_first=False)
+def lock(db: Connection, gallery_id: int) -> GalleryRow:
+    """Lock the gallery. Every change begins so, and its rows' ids rise in the order of commits."""
+    return GALLERIES.one(db, _LOCK, _DELETED, id=gallery_id)
+
+
+def every(db: Connection) -> Sequence[GalleryRow]:
+    return GALLERIES.all(db, GALLERIES.select.order_by(galleries.c.id))
+
+
+def with_sizes(db: Connection, name: str) -> SizedGalleryRow:
+    return _SIZED.one(db, _SIZED.select.where(galleries.c.name == name), _DELETED)
+
+
+def page(db: Connection, names: Sequence[str] | None, window: Window) -> Rows[SizedGalleryRow]:
+    query = _SIZED.select if names is None else _SIZED.select.where(galleries.c.name.in_(names))
+    return _SIZED.page(db, query, galleries.c.name, window, newest_first=False)
 
 
 def advance(db: Connection, gallery_id: int, changes: int, **values: object) -> int:
@@ -54,9 +90,3 @@ def advance(db: Connection, gallery_id: int, changes: int, **values: object) -> 
         .returning(galleries.c.revision)
     )
     return int(db.scalars(statement).one())
-
-
-def _existing(gallery: Record | None) -> Record:
-    if gallery is None:
-        raise NotFoundError("The gallery has been deleted.")
-    return gallery

@@ -16,7 +16,7 @@ def read(path: Path) -> list[bytes]:
 
 
 def create(path: Path) -> None:
-    """Of processes that start together one wins, and none sees the file empty."""
+    """Make a first key. Of processes that start together one wins, and none sees it empty."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
         draft.write(_encode([os.urandom(KEY_BYTES)]))

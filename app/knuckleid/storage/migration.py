@@ -47,7 +47,7 @@ def revision(db: Connection) -> str | None:
 
 
 def table_names(at_revision: str) -> list[str]:
-    """Found by running the migrations in memory."""
+    """The tables of that revision, found by running the migrations in memory."""
     with create_engine("sqlite://", poolclass=NullPool).begin() as db:
         upgrade(db, at_revision)
         return [name for name in inspect(db).get_table_names() if name != _VERSION_TABLE]

@@ -1,6 +1,9 @@
 """Models. The built-in one has a row in each gallery too, for its vectors, but no content."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, exists, select
 
@@ -8,34 +11,56 @@ from knuckleid.clock import now
 from knuckleid.errors import DamagedDataError
 from knuckleid.storage import rows
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import galleries, model_data, models, trainings
 
+
+@dataclass(frozen=True)
+class ModelRow:
+    """A model's facts, without its content."""
+
+    id: int
+    gallery_id: int
+    version: int
+    trained: bool
+    retired: bool
+    newest_subject: int
+    summary: dict[str, Any]
+    created_at: datetime
+    active: bool
+
+
 _IS_ACTIVE = models.c.id == galleries.c.model_id
-_DESCRIBED = select(models, _IS_ACTIVE.label("active")).join(galleries)
+_MODELS = Entity(ModelRow, models, active=_IS_ACTIVE.is_(True))
+_DESCRIBED = _MODELS.select.join(galleries)
 _USABLE = _DESCRIBED.where(_IS_ACTIVE | ~models.c.retired)
 
 
-def add(db: Connection, cipher: Cipher, content: bytes | None, **values: object) -> Record:
-    model = rows.insert(db, models, trained=content is not None, created_at=now(), **values)
+update = _MODELS.update
+delete = _MODELS.delete
+
+
+def add(db: Connection, cipher: Cipher, content: bytes | None, **values: object) -> int:
+    values |= {"trained": content is not None, "created_at": now()}
+    model_id = rows.insert_for_id(db, models, values)
     if content is not None:
-        sealed = cipher.seal(model_data.c.content, (model.id,), content)
-        db.execute(model_data.insert(), {"model_id": model.id, "content": sealed})
-    return model
+        sealed = cipher.seal(model_data.c.content, (model_id,), content)
+        db.execute(model_data.insert(), {"model_id": model_id, "content": sealed})
+    return model_id
 
 
-def get(db: Connection, gallery_id: int, model_id: int) -> Record:
+def get(db: Connection, gallery_id: int, model_id: int) -> ModelRow:
     query = _USABLE.where(models.c.gallery_id == gallery_id, models.c.id == model_id)
-    return rows.one(db, query, f"There is no model {model_id}.")
+    return _MODELS.one(db, query, f"There is no model {model_id}.")
 
 
-def active(db: Connection, gallery_id: int) -> Record | None:
-    return db.execute(_DESCRIBED.where(galleries.c.id == gallery_id, _IS_ACTIVE)).first()
+def active(db: Connection, gallery_id: int) -> ModelRow | None:
+    return _MODELS.first(db, _DESCRIBED.where(galleries.c.id == gallery_id, _IS_ACTIVE))
 
 
-def builtin(db: Connection, gallery_id: int, version: int) -> Record | None:
+def builtin(db: Connection, gallery_id: int, version: int) -> ModelRow | None:
     is_builtin = ~models.c.trained & ~models.c.retired & (models.c.version == version)
-    return db.execute(_DESCRIBED.where(galleries.c.id == gallery_id, is_builtin)).first()
+    return _MODELS.first(db, _DESCRIBED.where(galleries.c.id == gallery_id, is_builtin))
 
 
 def content(db: Connection, cipher: Cipher, model_id: int) -> bytes:
@@ -45,9 +70,9 @@ def content(db: Connection, cipher: Cipher, model_id: int) -> bytes:
     return cipher.open(model_data.c.content, (model_id,), sealed)
 
 
-def page(db: Connection, gallery_id: int, window: Window) -> Rows:
+def page(db: Connection, gallery_id: int, window: Window) -> Rows[ModelRow]:
     query = _USABLE.where(models.c.gallery_id == gallery_id)
-    return rows.page(db, query, models.c.id, window, newest_first=True)
+    return _MODELS.page(db, query, models.c.id, window, newest_first=True)
 
 
 def retire_all_but(db: Connection, gallery_id: int, newest: int) -> None:
@@ -57,14 +82,13 @@ def retire_all_but(db: Connection, gallery_id: int, newest: int) -> None:
     db.execute(models.update().where(models.c.id.in_(db.scalars(older).all())).values(retired=True))
 
 
-def deletable(db: Connection) -> Sequence[Record]:
+def deletable(db: Connection) -> Sequence[ModelRow]:
     # A running training keeps its model retired until the model is complete.
     is_training = exists().where(
         trainings.c.model_id == models.c.id, trainings.c.status == "running"
     )
-    query = select(models.c.id, models.c.gallery_id).join(galleries)
     is_spare = models.c.id.is_distinct_from(galleries.c.model_id)
-    return db.execute(query.where(models.c.retired, is_spare, ~is_training)).all()
+    return _MODELS.all(db, _DESCRIBED.where(models.c.retired, is_spare, ~is_training))
 
 
 def is_active_retired(db: Connection, gallery_id: int) -> bool:

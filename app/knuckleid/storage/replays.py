@@ -1,4 +1,4 @@
-"""The fingerprints of images that have been enrolled or accepted."""
+"""The digests of images that have been enrolled or accepted."""
 
 from sqlalchemy import Connection, bindparam, exists, select
 
@@ -7,15 +7,15 @@ from knuckleid.storage import rows
 from knuckleid.storage.tables import accepted_images, samples
 
 _IS_KNOWN = select(
-    exists().where(samples.c.fingerprint == bindparam("fingerprint"))
-    | exists().where(accepted_images.c.fingerprint == bindparam("fingerprint"))
+    exists().where(samples.c.image_digest == bindparam("image_digest"))
+    | exists().where(accepted_images.c.image_digest == bindparam("image_digest"))
 )
-_REMEMBER = rows.insert_if_absent(accepted_images, "fingerprint", "subject_key", "at")
+_REMEMBER = rows.insert_if_absent(accepted_images, "image_digest", "subject_key", "at")
 
 
-def is_known(db: Connection, fingerprint: bytes) -> bool:
-    return bool(db.scalar(_IS_KNOWN, {"fingerprint": fingerprint}))
+def is_known(db: Connection, image_digest: bytes) -> bool:
+    return bool(db.scalar(_IS_KNOWN, {"image_digest": image_digest}))
 
 
-def remember(db: Connection, fingerprint: bytes, subject_key: int) -> None:
-    db.execute(_REMEMBER, {"fingerprint": fingerprint, "subject_key": subject_key, "at": now()})
+def remember(db: Connection, image_digest: bytes, subject_key: int) -> None:
+    db.execute(_REMEMBER, {"image_digest": image_digest, "subject_key": subject_key, "at": now()})

@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, bindparam, func, select
 from knuckleid.errors import DamagedDataError
 from knuckleid.storage import scan, tables
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record
+from knuckleid.storage.scan import RawRow
 
 
 @dataclass
@@ -24,7 +24,7 @@ def columns() -> list[Column[bytes]]:
     return [c for table in ordered for c in table.c if isinstance(c.type, tables.Sealed)]
 
 
-def outdated(db: Connection, cipher: Cipher, column: Column[bytes]) -> Iterator[Sequence[Record]]:
+def outdated(db: Connection, cipher: Cipher, column: Column[bytes]) -> Iterator[Sequence[RawRow]]:
     """Batches of rows that another key sealed: their primary key, then their ciphertext."""
     is_outdated = func.substr(column, 1, len(cipher.header), type_=column.type) != cipher.header
     query = select(*column.table.primary_key, column).where(is_outdated)
@@ -32,9 +32,9 @@ def outdated(db: Connection, cipher: Cipher, column: Column[bytes]) -> Iterator[
 
 
 def reseal(
-    db: Connection, cipher: Cipher, column: Column[bytes], batch: Sequence[Record], tally: Tally
+    db: Connection, cipher: Cipher, column: Column[bytes], batch: Sequence[RawRow], tally: Tally
 ) -> None:
-    """What does not decrypt is left as it is."""
+    """Encrypt a batch with the first key. What does not decrypt is left as it is."""
     key = {f"key_{part.name}": part for part in column.table.primary_key}
     changes: list[dict[str, Any]] = []
     for *row, sealed in batch:

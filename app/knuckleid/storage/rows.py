@@ -1,20 +1,16 @@
-"""What the queries of every table have in common."""
+"""Typed rows, and the queries that every table has in common."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from sqlalchemy import (
-    Column,
     ColumnElement,
     Connection,
-    Row,
+    Executable,
     Select,
     Table,
     TextClause,
-    Update,
     bindparam,
     select,
     text,
@@ -22,8 +18,11 @@ from sqlalchemy import (
 
 from knuckleid.errors import NotFoundError
 
-Record: TypeAlias = Row[*tuple[Any, ...]]
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 Query: TypeAlias = Select[*tuple[Any, ...]]
+RowT = TypeVar("RowT", bound="DataclassInstance")
 
 
 @dataclass(frozen=True)
@@ -35,76 +34,100 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Rows:
-    records: Sequence[Record]
+class Rows(Generic[RowT]):
+    """One page of a list."""
+
+    records: Sequence[RowT]
     next_cursor: str | None
 
 
-def insert(db: Connection, table: Table, /, **values: object) -> Record:
-    return db.execute(table.insert().returning(table), values).one()
+class Entity(Generic[RowT]):
+    """A table, read as instances of a frozen dataclass.
+
+    Each field is the table's column of that name, or one of the `computed` expressions. The
+    methods that take a query expect one that is built on `select`.
+    """
+
+    def __init__(self, row: type[RowT], table: Table, **computed: ColumnElement[Any]) -> None:
+        self.row = row
+        self.table = table
+        self.columns = [
+            computed[field.name].label(field.name)
+            if field.name in computed
+            else table.c[field.name]
+            for field in fields(row)
+        ]
+        self.select: Query = select(*self.columns).select_from(table)
+        if "id" in table.c:
+            # Building a statement takes longer than running it, and a door waits for these.
+            is_wanted = table.c.id == bindparam("row_id")
+            self._by_id = self.select.where(is_wanted)
+            self._update = table.update().where(is_wanted)
+
+    def first(self, db: Connection, query: Executable, /, **parameters: object) -> RowT | None:
+        found = db.execute(query, parameters).first()
+        return None if found is None else self.row(*found)
+
+    def one(self, db: Connection, query: Executable, missing: str, /, **parameters: object) -> RowT:
+        """The query's first row. Raises NotFoundError with the message `missing` if it has none."""
+        found = self.first(db, query, **parameters)
+        if found is None:
+            raise NotFoundError(missing)
+        return found
+
+    def all(self, db: Connection, query: Executable, /, **parameters: object) -> list[RowT]:
+        return [self.row(*found) for found in db.execute(query, parameters)]
+
+    def find(self, db: Connection, row_id: int) -> RowT | None:
+        return self.first(db, self._by_id, row_id=row_id)
+
+    def page(
+        self,
+        db: Connection,
+        query: Query,
+        key: ColumnElement[Any],
+        window: Window,
+        *,
+        newest_first: bool,
+    ) -> Rows[RowT]:
+        if window.cursor is not None:
+            query = query.where(key < window.cursor if newest_first else key > window.cursor)
+        ordered = query.order_by(key.desc() if newest_first else key).limit(window.limit + 1)
+        found = db.execute(ordered.add_columns(key.label("cursor"))).all()
+        shown = found[: window.limit]
+        cursor = str(shown[-1].cursor) if len(found) > window.limit else None
+        return Rows([self.row(*each[:-1]) for each in shown], cursor)
+
+    def get_in_gallery(self, db: Connection, gallery_id: int, row_id: int) -> RowT:
+        query = self._by_id.where(self.table.c.gallery_id == gallery_id)
+        missing = f"There is no {self.table.name.removesuffix('s')} {row_id}."
+        return self.one(db, query, missing, row_id=row_id)
+
+    def page_in_gallery(
+        self, db: Connection, gallery_id: int, window: Window, *, newest_first: bool = True
+    ) -> Rows[RowT]:
+        query = self.select.where(self.table.c.gallery_id == gallery_id)
+        return self.page(db, query, self.table.c.id, window, newest_first=newest_first)
+
+    def insert(self, db: Connection, /, **values: object) -> RowT:
+        """Add a row and return it. Only for an entity with no computed field."""
+        return self.row(*db.execute(self.table.insert().returning(*self.columns), values).one())
+
+    def update(self, db: Connection, row_id: int, /, **values: object) -> None:
+        if values:
+            db.execute(self._update, {"row_id": row_id, **values})
+
+    def delete(self, db: Connection, row_id: int) -> None:
+        db.execute(self.table.delete().where(self.table.c.id == row_id))
 
 
-def one(db: Connection, query: Query, missing: str) -> Record:
-    """`missing` is the message of the error if there is no such row."""
-    row = db.execute(query).first()
-    if row is None:
-        raise NotFoundError(missing)
-    return row
+def insert_for_id(db: Connection, table: Table, values: Mapping[str, object]) -> int:
+    return int(db.scalars(table.insert().returning(table.c.id), values).one())
 
 
-def get_in_gallery(table: Table, db: Connection, gallery_id: int, row_id: int) -> Record:
-    query = _in_gallery(table, gallery_id).where(table.c.id == row_id)
-    return one(db, query, f"There is no {table.name.removesuffix('s')} {row_id}.")
-
-
-def page_in_gallery(
-    table: Table, db: Connection, gallery_id: int, window: Window, *, newest_first: bool = True
-) -> Rows:
-    return page(db, _in_gallery(table, gallery_id), table.c.id, window, newest_first=newest_first)
-
-
-def update(db: Connection, table: Table, row_id: int, /, **values: object) -> None:
-    if values:
-        db.execute(_update_of(table), {"row_id": row_id, **values})
-
-
-def delete(db: Connection, table: Table, row_id: int) -> None:
-    db.execute(table.delete().where(table.c.id == row_id))
-
-
-def page(
-    db: Connection, query: Query, key: ColumnElement[Any], window: Window, *, newest_first: bool
-) -> Rows:
-    if window.cursor is not None:
-        query = query.where(key < window.cursor if newest_first else key > window.cursor)
-    ordered = query.add_columns(key.label("cursor")).order_by(key.desc() if newest_first else key)
-    found = db.execute(ordered.limit(window.limit + 1)).all()
-    records = found[: window.limit]
-    return Rows(records, str(records[-1].cursor) if len(found) > window.limit else None)
-
-
-def insert_if_absent(table: Table, *names: str) -> TextClause:
-    """Both databases know this statement, but SQLAlchemy has no portable way to build it."""
-    values = ", ".join(f":{name}" for name in names)
-    sql = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({values}) ON CONFLICT DO NOTHING"
-    return text(sql).bindparams(*(bindparam(name, type_=table.c[name].type) for name in names))
-
-
-def any_before(db: Connection, column: Column[datetime], moment: datetime) -> bool:
-    return db.scalar(select(column).where(column < moment).limit(1)) is not None
-
-
-def delete_before(db: Connection, column: Column[datetime], moment: datetime, limit: int) -> None:
-    (key,) = column.table.primary_key
-    some = select(key).where(column < moment).limit(limit)
-    db.execute(column.table.delete().where(key.in_(some), column < moment))
-
-
-@cache
-def _update_of(table: Table) -> Update:
-    """Building a statement takes longer than running it, and a door waits for this one."""
-    return table.update().where(table.c.id == bindparam("row_id"))
-
-
-def _in_gallery(table: Table, gallery_id: int) -> Query:
-    return select(table).where(table.c.gallery_id == gallery_id)
+def insert_if_absent(table: Table, *keys: str) -> TextClause:
+    """An INSERT that skips a conflict. Both databases know it, but SQLAlchemy only by dialect."""
+    names = ", ".join(table.c[key].name for key in keys)
+    values = ", ".join(f":{key}" for key in keys)
+    sql = f"INSERT INTO {table.name} ({names}) VALUES ({values}) ON CONFLICT DO NOTHING"
+    return text(sql).bindparams(*(bindparam(key, type_=table.c[key].type) for key in keys))

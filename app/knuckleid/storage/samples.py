@@ -1,14 +1,37 @@
 """Samples: one knuckle each, with its crop and its template."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import Column, Connection, bindparam, func, select
 
 from knuckleid.clock import now
-from knuckleid.storage import galleries, rows
+from knuckleid.storage import galleries
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record, Rows, Window
+from knuckleid.storage.rows import Entity, Rows, Window
+from knuckleid.storage.subjects import SubjectRow
 from knuckleid.storage.tables import removals, sample_data, samples, subjects
+
+
+@dataclass(frozen=True)
+class SampleRow:
+    """A sample's facts, without its crop and template."""
+
+    id: int
+    subject_key: int
+    quality: dict[str, float]
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class OwnerRow:
+    """A sample's id, and whose it is."""
+
+    id: int
+    subject_key: int
+    external_id: str
+
 
 CROP: Column[bytes] = sample_data.c.crop
 TEMPLATE: Column[bytes] = sample_data.c.template
@@ -18,21 +41,24 @@ _SEALED = {
     column: select(sample_data.c.sample_id, column).where(sample_data.c.sample_id.in_(_IDS))
     for column in (CROP, TEMPLATE)
 }
-_OWNERS = (
-    select(samples.c.id, samples.c.subject_key, subjects.c.external_id)
-    .join(subjects)
-    .where(samples.c.id.in_(_IDS))
-)
-_FROM_IMAGE = (
-    select(samples).where(samples.c.fingerprint == bindparam("fingerprint")).order_by(samples.c.id)
+_SAMPLES = Entity(SampleRow, samples)
+_OWNERS = Entity(OwnerRow, samples, external_id=subjects.c.external_id)
+_OWNERS_OF = _OWNERS.select.join(subjects).where(samples.c.id.in_(_IDS))
+_FROM_IMAGE = _SAMPLES.select.where(samples.c.image_digest == bindparam("image_digest")).order_by(
+    samples.c.id
 )
 
 
 def add(
-    db: Connection, cipher: Cipher, subject: Record, crop: bytes, template: bytes, **values: object
-) -> Record:
+    db: Connection,
+    cipher: Cipher,
+    subject: SubjectRow,
+    crop: bytes,
+    template: bytes,
+    **values: object,
+) -> SampleRow:
     owner = {"gallery_id": subject.gallery_id, "subject_key": subject.id}
-    sample = rows.insert(db, samples, created_at=now(), **owner, **values)
+    sample = _SAMPLES.insert(db, created_at=now(), **owner, **values)
     sealed = {
         "crop": cipher.seal(CROP, (sample.id,), crop),
         "template": cipher.seal(TEMPLATE, (sample.id,), template),
@@ -42,7 +68,7 @@ def add(
 
 
 def remove(db: Connection, gallery_id: int, sample_ids: Sequence[int]) -> int:
-    """Delete them, log that for every process's index, and return the new revision."""
+    """Delete the samples, log that for every process's index, and return the new revision."""
     revision = galleries.advance(db, gallery_id, len(sample_ids))
     if sample_ids:
         entry = {"gallery_id": gallery_id, "revision": revision}
@@ -56,28 +82,28 @@ def removed_since(db: Connection, gallery_id: int, revision: int) -> Sequence[in
     return db.scalars(select(removals.c.sample_id).where(is_later)).all()
 
 
-def get(db: Connection, subject_key: int, sample_id: int) -> Record:
-    query = select(samples).where(samples.c.subject_key == subject_key, samples.c.id == sample_id)
-    return rows.one(db, query, f"The subject has no sample {sample_id}.")
+def get(db: Connection, subject_key: int, sample_id: int) -> SampleRow:
+    query = _SAMPLES.select.where(samples.c.subject_key == subject_key, samples.c.id == sample_id)
+    return _SAMPLES.one(db, query, f"The subject has no sample {sample_id}.")
 
 
-def of_subject(db: Connection, subject_key: int) -> Sequence[Record]:
-    query = select(samples).where(samples.c.subject_key == subject_key)
-    return db.execute(query.order_by(samples.c.id)).all()
+def of_subject(db: Connection, subject_key: int) -> Sequence[SampleRow]:
+    query = _SAMPLES.select.where(samples.c.subject_key == subject_key)
+    return _SAMPLES.all(db, query.order_by(samples.c.id))
 
 
-def page(db: Connection, subject_key: int, window: Window) -> Rows:
-    query = select(samples).where(samples.c.subject_key == subject_key)
-    return rows.page(db, query, samples.c.id, window, newest_first=False)
+def page(db: Connection, subject_key: int, window: Window) -> Rows[SampleRow]:
+    query = _SAMPLES.select.where(samples.c.subject_key == subject_key)
+    return _SAMPLES.page(db, query, samples.c.id, window, newest_first=False)
 
 
-def from_image(db: Connection, fingerprint: bytes) -> Sequence[Record]:
-    return db.execute(_FROM_IMAGE, {"fingerprint": fingerprint}).all()
+def from_image(db: Connection, image_digest: bytes) -> Sequence[SampleRow]:
+    return _SAMPLES.all(db, _FROM_IMAGE, image_digest=image_digest)
 
 
-def owners(db: Connection, sample_ids: Collection[int]) -> dict[int, Record]:
+def owners(db: Connection, sample_ids: Collection[int]) -> dict[int, OwnerRow]:
     """The subjects of those of the samples that still exist."""
-    return {row.id: row for row in db.execute(_OWNERS, {"ids": list(sample_ids)})}
+    return {row.id: row for row in _OWNERS.all(db, _OWNERS_OF, ids=list(sample_ids))}
 
 
 def subject_keys(db: Connection, gallery_id: int) -> dict[int, int]:
@@ -95,6 +121,6 @@ def count_subjects(db: Connection, gallery_id: int, up_to: int) -> int:
     return len(db.scalars(enrolled.limit(up_to)).all())
 
 
-def sealed(db: Connection, column: Column[bytes], sample_ids: Sequence[int]) -> Sequence[Record]:
-    """Pairs of a sample's id and its CROP or TEMPLATE, for the samples that still exist."""
-    return db.execute(_SEALED[column], {"ids": list(sample_ids)}).all()
+def sealed(db: Connection, column: Column[bytes], sample_ids: Sequence[int]) -> dict[int, bytes]:
+    """The encrypted CROP or TEMPLATE of each of the samples that still exist."""
+    return dict(db.execute(_SEALED[column], {"ids": list(sample_ids)}).all())

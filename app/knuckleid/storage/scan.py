@@ -1,17 +1,20 @@
 """Reading a table of any size in bounded memory."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, Table, tuple_
+from sqlalchemy import Connection, Row, Table, tuple_
 
-from knuckleid.storage.rows import Query, Record
+from knuckleid.storage.rows import Query
+
+RawRow: TypeAlias = Row[*tuple[Any, ...]]  # of a table that is not known in advance
 
 _BATCH_BYTES = 2 << 20
 _MOST_ROWS = 4096
 
 
-def batches(db: Connection, table: Table, query: Query) -> Iterator[Sequence[Record]]:
-    """`query` must select the table's primary key. No statement is open between two batches."""
+def batches(db: Connection, table: Table, query: Query) -> Iterator[Sequence[RawRow]]:
+    """The rows of a query that selects the primary key. No statement stays open in between."""
     key = list(table.primary_key)
     remaining = ordered = query.order_by(*key)
     limit = 1  # a row may be a few bytes or a whole model, so batches grow to fit

@@ -35,7 +35,7 @@ def renew(db: Connection, cipher: Cipher, name: str) -> None:
 
 
 def check(db: Connection, cipher: Cipher) -> None:
-    """Raises DamagedDataError unless the cipher opens them all."""
+    """Raise DamagedDataError unless the cipher opens every secret."""
     for name, sealed in db.execute(select(secrets.c.name, secrets.c.content)).all():
         cipher.open(secrets.c.content, (name,), sealed)
 

@@ -129,7 +129,7 @@ samples = _numbered(
     "samples",
     _part_of("gallery_id", "galleries"),
     _part_of("subject_key", "subjects", index=True),
-    Column("fingerprint", LargeBinary, nullable=False, index=True),  # of the image that it is from
+    Column("fingerprint", LargeBinary, key="image_digest", nullable=False, index=True),
     Column("quality", Json, nullable=False),
     Column("created_at", Moment, nullable=False),
     Index(None, "gallery_id", "id"),
@@ -263,7 +263,7 @@ attempts = Table(
 accepted_images = Table(
     "accepted_images",
     metadata,
-    Column("fingerprint", LargeBinary, primary_key=True),
+    Column("fingerprint", LargeBinary, key="image_digest", primary_key=True),
     _part_of("subject_key", "subjects", index=True),
     Column("at", Moment, nullable=False, index=True),
 )

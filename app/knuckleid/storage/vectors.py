@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import Column, Connection, bindparam, exists, select
 
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record
 from knuckleid.storage.tables import samples, vectors
 
 CONTENT: Column[bytes] = vectors.c.content
@@ -22,7 +21,7 @@ _AFTER = (
 def add(
     db: Connection, cipher: Cipher, model_id: int, entries: Sequence[tuple[int, int, bytes]]
 ) -> None:
-    """Each entry is a sample's id, its subject's key and its vector."""
+    """Store vectors. Each entry is a sample's id, its subject's key and its vector."""
     values = [
         {
             "model_id": model_id,
@@ -36,21 +35,23 @@ def add(
         db.execute(vectors.insert(), values)
 
 
-def batches(db: Connection, model_id: int, after: int) -> Iterator[Sequence[Record]]:
-    """The sealed vectors of the samples whose id is above `after`, by rising id."""
+def batches(
+    db: Connection, model_id: int, after: int
+) -> Iterator[Sequence[tuple[int, int, bytes]]]:
+    """Entries as `add` takes them, still sealed, for the samples above `after`, by rising id."""
     while batch := db.execute(_AFTER, {"model_id": model_id, "after": after}).all():
         yield batch
-        after = batch[-1].sample_id
+        after = batch[-1][0]
 
 
 def missing(
     db: Connection, gallery_id: int, model_id: int, after: int, limit: int | None
-) -> Sequence[Record]:
-    """The id and the subject's key of samples that have no vector under the model."""
+) -> dict[int, int]:
+    """The subject's key for each sample that has no vector under the model, by rising id."""
     is_done = exists().where(vectors.c.model_id == model_id, vectors.c.sample_id == samples.c.id)
     query = select(samples.c.id, samples.c.subject_key).order_by(samples.c.id).limit(limit)
     is_wanted = (samples.c.gallery_id == gallery_id) & (samples.c.id > after) & ~is_done
-    return db.execute(query.where(is_wanted)).all()
+    return dict(db.execute(query.where(is_wanted)).all())
 
 
 def delete_some(db: Connection, model_id: int, limit: int) -> int:

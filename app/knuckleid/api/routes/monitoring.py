@@ -40,5 +40,5 @@ async def read_metrics(request: Request) -> Response:
 
 def _render(runtime: Runtime) -> bytes:
     with suppress(errors.UnavailableError):
-        return runtime.metrics.render(monitoring.read_standing(runtime.installation))
+        return runtime.metrics.render(monitoring.read_statistics(runtime.installation))
     return runtime.metrics.render(None)

@@ -17,7 +17,7 @@ from knuckleid.api.server.roster import CLOSED, READY, Roster, new_rosters
 from knuckleid.errors import SetupError, UnavailableError
 from knuckleid.schemas import Problem
 from knuckleid.services import children
-from knuckleid.services.background.loops import repeating
+from knuckleid.services.loops import repeating
 from knuckleid.settings import Settings
 
 logger = logging.getLogger(__name__)

@@ -17,8 +17,8 @@ from knuckleid.api.server.roster import Roster
 from knuckleid.errors import UnavailableError
 from knuckleid.recognition.warmup import warm_up
 from knuckleid.schemas import Caller
-from knuckleid.services.background.loops import repeating
 from knuckleid.services.installation import Installation, open_installation
+from knuckleid.services.loops import repeating
 from knuckleid.services.models.indexes import Indexes
 from knuckleid.settings import Settings
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from knuckleid.services import children
-from knuckleid.services.background.loops import repeating
 from knuckleid.services.events import mqtt, webhook_sender
 from knuckleid.services.installation import Installation, open_installation
+from knuckleid.services.loops import repeating
 from knuckleid.services.maintenance import housekeeping
 from knuckleid.services.models import schedule
 from knuckleid.services.models.supervisor import run_next_training

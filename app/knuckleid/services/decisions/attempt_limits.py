@@ -16,7 +16,7 @@ from knuckleid.schemas import Decision, EventType, Role
 from knuckleid.services.access import Access
 from knuckleid.services.audit import Actor
 from knuckleid.storage import attempts
-from knuckleid.storage.rows import Record
+from knuckleid.storage.attempts import CounterRow
 
 _MINUTE = timedelta(minutes=1)
 
@@ -38,17 +38,17 @@ class Limit(ABC):
         self._refuse_if_closed(counter)
         self._advance(db, counter, decision, subject_key)
 
-    def _refuse_if_closed(self, counter: Record) -> None:
+    def _refuse_if_closed(self, counter: CounterRow) -> None:
         wait = (self._opens_at(counter) - now()).total_seconds()
         if wait > 0:
             raise TooManyAttemptsError(self.message, retry_after=math.ceil(wait))
 
     @abstractmethod
-    def _opens_at(self, counter: Record) -> datetime: ...
+    def _opens_at(self, counter: CounterRow) -> datetime: ...
 
     @abstractmethod
     def _advance(
-        self, db: Connection, counter: Record, decision: Decision, subject_key: int | None
+        self, db: Connection, counter: CounterRow, decision: Decision, subject_key: int | None
     ) -> None: ...
 
 
@@ -57,12 +57,12 @@ class Lockout(Limit):
 
     message = "Too many failed attempts for this subject."
 
-    def _opens_at(self, counter: Record) -> datetime:
+    def _opens_at(self, counter: CounterRow) -> datetime:
         is_locked = counter.failures >= self._settings.verify_failures
         return counter.until if is_locked else now() - _MINUTE
 
     def _advance(
-        self, db: Connection, counter: Record, decision: Decision, subject_key: int | None
+        self, db: Connection, counter: CounterRow, decision: Decision, subject_key: int | None
     ) -> None:
         if decision is Decision.MATCH:
             attempts.forget(db, self._digest)
@@ -88,12 +88,11 @@ class RateLimit(Limit):
     def _share(self) -> timedelta:
         return _MINUTE / self._settings.identifies_per_minute
 
-    def _opens_at(self, counter: Record) -> datetime:
-        full_at: datetime = counter.until
-        return full_at - _MINUTE + self._share
+    def _opens_at(self, counter: CounterRow) -> datetime:
+        return counter.until - _MINUTE + self._share
 
     def _advance(
-        self, db: Connection, counter: Record, decision: Decision, subject_key: int | None
+        self, db: Connection, counter: CounterRow, decision: Decision, subject_key: int | None
     ) -> None:
         attempts.update(db, self._digest, 0, max(counter.until, now()) + self._share)
 
@@ -107,5 +106,5 @@ def limit_for(access: Access, claimed_id: str | None) -> Limit | None:
 
 
 def lockout_digest(actor: Actor, subject_id: str) -> bytes:
-    """By the claimed id, so that ids that do not exist lock just like those that do."""
+    """The key of a lockout's counter: the claimed id, so that unknown ids lock like known ones."""
     return actor.installation.digest("verify", actor.gallery_id, subject_id)

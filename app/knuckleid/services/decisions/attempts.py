@@ -19,7 +19,7 @@ from knuckleid.services.models.indexes import Indexes
 from knuckleid.services.pictures import image_digest
 from knuckleid.services.tokens import Match
 from knuckleid.storage import replays, subjects
-from knuckleid.storage.rows import Record
+from knuckleid.storage.subjects import SubjectRow
 
 _ACTIVITY_PRECISION = timedelta(minutes=1)
 
@@ -84,7 +84,7 @@ def _conclude(
     access: Access,
     attempt: Attempt,
     finding: Finding,
-    subject: Record | None,
+    subject: SubjectRow | None,
     limit: Limit | None,
 ) -> Answer:
     at = now()
@@ -116,7 +116,7 @@ def _conclude(
 
 
 def _judge(
-    db: Connection, access: Access, finding: Finding, subject: Record | None, at: datetime
+    db: Connection, access: Access, finding: Finding, subject: SubjectRow | None, at: datetime
 ) -> Answer:
     if finding.retake:
         return Answer(decision=Decision.RETAKE, reason=finding.retake, advice=finding.retake.advice)
@@ -130,14 +130,14 @@ def _judge(
 
 
 def _is_replay(db: Connection, access: Access, finding: Finding) -> bool:
-    """The subject's row is held by now, so of two copies sent at once only one can pass."""
+    """Whether a door has sent a known image. The subject's lock lets only one copy pass."""
     if access.caller.role is not Role.DOOR:
         return False
     return any(replays.is_known(db, image_digest(access, picture)) for picture in finding.pictures)
 
 
 def _note_acceptance(
-    db: Connection, access: Access, finding: Finding, subject: Record, at: datetime
+    db: Connection, access: Access, finding: Finding, subject: SubjectRow, at: datetime
 ) -> None:
     for picture in finding.pictures:
         replays.remember(db, image_digest(access, picture), subject.id)
@@ -146,7 +146,7 @@ def _note_acceptance(
 
 
 def _token(
-    access: Access, attempt: Attempt, subject: Record, event_id: int | None, at: datetime
+    access: Access, attempt: Attempt, subject: SubjectRow, event_id: int | None, at: datetime
 ) -> str:
     facts = Match(
         event_id=event_id,

@@ -12,12 +12,14 @@ from knuckleid.services.access import Access
 from knuckleid.services.decisions.matching import Finding
 from knuckleid.services.sample_data import read_crops
 from knuckleid.storage import samples
-from knuckleid.storage.rows import Record
+from knuckleid.storage.subjects import SubjectRow
 
 MAX_CANDIDATES = 5
 
 
-def add_scores(db: Connection, answer: Answer, finding: Finding, subject: Record | None) -> None:
+def add_scores(
+    db: Connection, answer: Answer, finding: Finding, subject: SubjectRow | None
+) -> None:
     nearest = finding.candidates[:MAX_CANDIDATES]
     names = {subject.id: subject.external_id} if subject else {}
     if unnamed := [each.sample_id for each in nearest if each.subject not in names]:
@@ -31,7 +33,7 @@ def add_scores(db: Connection, answer: Answer, finding: Finding, subject: Record
 
 
 def explanation(access: Access, finding: Finding) -> Explanation | None:
-    """Of the best candidate, if there is one and it still exists."""
+    """Show where the probe agrees with the best candidate, if there is one and it still exists."""
     if not finding.candidates:
         return None
     best = finding.candidates[0]

@@ -9,7 +9,7 @@ from knuckleid.recognition.matching import matcher
 from knuckleid.recognition.pipeline import read_shot
 from knuckleid.schemas import Decision, EventType, FoundKnuckle, Inspection, Role, Verdict
 from knuckleid.services.access import Access
-from knuckleid.services.galleries import verify_rate
+from knuckleid.services.decisions.policy import verify_rate
 from knuckleid.services.pictures import quality_of
 
 

@@ -9,7 +9,7 @@ from knuckleid.recognition.matching.decision import Comparison, MatchResult
 from knuckleid.recognition.pipeline import Shot, recognise
 from knuckleid.schemas import Refusal
 from knuckleid.services.access import Access
-from knuckleid.services.galleries import identify_rate, verify_rate
+from knuckleid.services.decisions.policy import identify_rate, verify_rate
 from knuckleid.services.models.indexes import Indexes
 from knuckleid.storage import subjects
 
@@ -36,7 +36,7 @@ def match(
     claimed_id: str | None,
     stopwatch: Stopwatch,
 ) -> Finding:
-    index = indexes.current(access.gallery)
+    index = indexes.current_or_repair(access.gallery)
     claimed_key = None if claimed_id is None else _key_of(access, claimed_id)
     stopwatch.lap("index")
     if claimed_id is None:
@@ -70,5 +70,5 @@ def _finding(
 
 
 def reaches_threshold(decision: MatchResult) -> bool:
-    """Also where two subjects do, which as a decision is nobody."""
+    """Whether any candidate reaches the threshold, even if two do and so nobody is named."""
     return any(candidate.score >= decision.threshold for candidate in decision.candidates)

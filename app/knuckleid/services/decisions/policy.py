@@ -1,12 +1,22 @@
-"""Whether a subject who has been recognised may come in."""
+"""A gallery's rules: how sure a match must be, and whether that subject may come in."""
 
 from datetime import datetime
 
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
 from knuckleid.schemas import Refusal
-from knuckleid.storage.rows import Record
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.subjects import SubjectRow
 
 
-def refusal(gallery: Record, subject: Record, at: datetime) -> Refusal | None:
+def identify_rate(gallery: GalleryRow) -> float:
+    return gallery.identify_rate or IDENTIFY_RATE
+
+
+def verify_rate(gallery: GalleryRow) -> float:
+    return gallery.verify_rate or VERIFY_RATE
+
+
+def refusal(gallery: GalleryRow, subject: SubjectRow, at: datetime) -> Refusal | None:
     if subject.suspended:
         return Refusal.SUSPENDED
     if subject.valid_from and at < subject.valid_from:
@@ -18,8 +28,8 @@ def refusal(gallery: Record, subject: Record, at: datetime) -> Refusal | None:
     return None
 
 
-def lacks_consent(gallery: Record, subject: Record | None) -> bool:
-    """A withdrawal counts even in a gallery that does not ask for consent."""
+def lacks_consent(gallery: GalleryRow, subject: SubjectRow | None) -> bool:
+    """Whether consent is missing where it is required, or has been withdrawn anywhere."""
     if subject is None or subject.consent is None:
-        return bool(gallery.require_consent)
+        return gallery.require_consent
     return subject.consent["withdrawn_at"] is not None

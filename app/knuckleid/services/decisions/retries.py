@@ -31,7 +31,7 @@ class Retry:
         return Answer.model_validate_json(answer)
 
     def reserve(self, db: Connection) -> Answer | None:
-        """None if this request is the first. Else the answer of the one that overtook it."""
+        """Reserve the key for this request, or return the answer of one that overtook it."""
         if answers.reserve(db, self._id, self._request):
             return None
         if answer := self.first_answer(db):

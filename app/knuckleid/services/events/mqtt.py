@@ -23,7 +23,7 @@ from knuckleid.errors import UnavailableError
 from knuckleid.schemas import EventType, Role
 from knuckleid.services import keys
 from knuckleid.services.events import home_assistant, outbox
-from knuckleid.services.events.outbox import Message, Outcome
+from knuckleid.services.events.outbox import Message, SendResult
 from knuckleid.services.installation import Installation
 from knuckleid.settings import Settings
 
@@ -95,13 +95,13 @@ def _send_batch(installation: Installation, client: Client) -> None:
         _announce_doors(installation, client)
     # The broker counts a message's life in whole seconds.
     fresh = [message for message in claimed if message.seconds_left >= 1]
-    outcomes = {message.delivery.id: Outcome(message) for message in claimed}
+    outcomes = {message.delivery.id: SendResult(message) for message in claimed}
     try:
         for message in fresh:
-            outcomes[message.delivery.id] = Outcome(message, "Not confirmed by the broker.")
+            outcomes[message.delivery.id] = SendResult(message, "Not confirmed by the broker.")
             _send(settings, client, message)
         _confirm(settings, client, min([outbox.SEND_SECONDS, *(m.seconds_left for m in fresh)]))
-        outcomes |= {each.delivery.id: Outcome(each, "Published.", True) for each in fresh}
+        outcomes |= {each.delivery.id: SendResult(each, "Published.", True) for each in fresh}
     finally:
         outbox.settle(installation, list(outcomes.values()))
 

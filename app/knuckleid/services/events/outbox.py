@@ -14,7 +14,8 @@ from knuckleid.schemas import DeliveryStatus, Event, EventType
 from knuckleid.services.installation import Installation
 from knuckleid.services.tokens import Match, unique_event_id
 from knuckleid.storage import deliveries, events
-from knuckleid.storage.rows import Record
+from knuckleid.storage.deliveries import DeliveryRow
+from knuckleid.storage.events import EventRow
 
 POLL_SECONDS = 0.05
 SEND_SECONDS = 5.0  # the longest that one attempt may take
@@ -30,7 +31,7 @@ ABORT_ON_CLOSE = (socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 
 @dataclass(frozen=True)
 class Message:
-    delivery: Record
+    delivery: DeliveryRow
     event: Event
     data: dict[str, Any]
 
@@ -40,7 +41,7 @@ class Message:
 
     @property
     def seconds_left(self) -> float:
-        return float((self.delivery.expires_at - _TRANSIT - now()).total_seconds())
+        return (self.delivery.expires_at - _TRANSIT - now()).total_seconds()
 
     def body(self, **more: object) -> bytes:
         """The payload that Standard Webhooks recommends."""
@@ -49,7 +50,9 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SendResult:
+    """How one attempt to send a message ended."""
+
     message: Message
     result: str | None = None  # None if it had expired, and was not tried
     is_delivered: bool = False
@@ -61,7 +64,7 @@ def due_targets(installation: Installation) -> Sequence[int | None]:
 
 
 def claim(installation: Installation, webhook_id: int | None, limit: int) -> list[Message]:
-    """Messages are made only now, from the log, so the outbox itself names nobody."""
+    """Take due messages. They are made now, from the log, so the outbox itself names nobody."""
     with installation.database.write(durable=False) as db:
         claimed = deliveries.claim(db, webhook_id, now() + _LEASE, limit)
     with installation.database.read() as db:
@@ -73,21 +76,23 @@ def claim(installation: Installation, webhook_id: int | None, limit: int) -> lis
     ]
 
 
-def settle(installation: Installation, outcomes: Sequence[Outcome]) -> None:
+def settle(installation: Installation, outcomes: Sequence[SendResult]) -> None:
     values = [_new_values(outcome) for outcome in outcomes]
     with installation.database.write(durable=False) as db:
         deliveries.settle(db, values)
 
 
-def _is_orphaned_match(event: Record) -> bool:
-    """Its subject was erased after the claim, which has cancelled the delivery."""
-    return bool(event.type == EventType.MATCH and event.subject_id is None)
+def _is_orphaned_match(event: EventRow) -> bool:
+    """Whether it is a match whose subject was erased after the claim, which cancels it."""
+    return event.type == EventType.MATCH and event.subject_id is None
 
 
-def _message(installation: Installation, delivery: Record, row: Record) -> Message:
+def _message(installation: Installation, delivery: DeliveryRow, row: EventRow) -> Message:
     event = Event.model_validate(row)
     data = event.model_dump(mode="json", exclude={"score", "type"})
     if event.type is EventType.MATCH:
+        assert row.gallery and row.subject_id and row.operation
+        assert row.key_id and row.key_name and row.key_role
         match = Match(
             event_id=row.id,
             at=row.at,
@@ -104,7 +109,7 @@ def _message(installation: Installation, delivery: Record, row: Record) -> Messa
     return Message(delivery, event, data)
 
 
-def _new_values(outcome: Outcome) -> dict[str, object]:
+def _new_values(outcome: SendResult) -> dict[str, object]:
     delivery = outcome.message.delivery
     was_tried = outcome.result is not None
     # The jitter keeps a receiver that comes back from getting every retry at once.

@@ -19,12 +19,13 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from knuckleid.errors import TargetNotAllowedError
 from knuckleid.schemas import EventType
 from knuckleid.services.audit import Actor
-from knuckleid.services.background.loops import logging_failures
 from knuckleid.services.events import outbox, targets
-from knuckleid.services.events.outbox import Message, Outcome
+from knuckleid.services.events.outbox import Message, SendResult
 from knuckleid.services.installation import Installation
-from knuckleid.storage import deliveries, rows, tables, webhooks
-from knuckleid.storage.rows import Record
+from knuckleid.services.loops import logging_failures
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import deliveries, webhooks
+from knuckleid.storage.webhooks import WebhookRow
 
 _AT_ONCE = 4  # small web servers queue only five connections
 _BATCH = 32
@@ -60,7 +61,7 @@ async def _drain(installation: Installation, webhook_id: int) -> None:
                 await asyncio.sleep(0 if count == _BATCH else outbox.POLL_SECONDS)
 
 
-def _read(installation: Installation, webhook_id: int) -> Record | None:
+def _read(installation: Installation, webhook_id: int) -> WebhookRow | None:
     with installation.database.read() as db:
         return webhooks.find(db, webhook_id)
 
@@ -80,7 +81,7 @@ class _Target(AbstractResolver):
         self._addresses: list[targets.Address] = []
 
     async def check(self) -> None:
-        """Apart from `resolve`, which aiohttp skips where the host is an address."""
+        """Resolve and check the host. Not in `resolve`, which aiohttp skips for an address."""
         if not self._addresses:
             self._addresses = await asyncio.to_thread(targets.resolve, self._url, self._allow_list)
 
@@ -105,7 +106,7 @@ class _Sender:
     def __init__(
         self,
         installation: Installation,
-        webhook: Record,
+        webhook: WebhookRow,
         target: _Target,
         session: aiohttp.ClientSession,
     ) -> None:
@@ -132,21 +133,21 @@ class _Sender:
             await asyncio.to_thread(self._disable)
         return len(claimed)
 
-    async def _send(self, message: Message, deadline: float) -> Outcome:
+    async def _send(self, message: Message, deadline: float) -> SendResult:
         async with self._turn:
             batch_left = deadline - asyncio.get_running_loop().time()
             seconds = min(outbox.SEND_SECONDS, message.seconds_left, batch_left)
             if seconds <= 0:
-                return Outcome(message)
+                return SendResult(message)
             try:
                 async with asyncio.timeout(seconds):
                     status = await self._post(message)
             except TimeoutError:
-                return Outcome(message, "No answer in time.")
+                return SendResult(message, "No answer in time.")
             except (aiohttp.ClientError, OSError, TargetNotAllowedError) as error:
-                return Outcome(message, f"{type(error).__name__}: {error}"[:200])
+                return SendResult(message, f"{type(error).__name__}: {error}"[:200])
         self._is_gone |= status == HTTPStatus.GONE
-        return Outcome(message, f"HTTP {status}", is_delivered=200 <= status < 300)
+        return SendResult(message, f"HTTP {status}", is_delivered=200 <= status < 300)
 
     async def _post(self, message: Message) -> int:
         await self._target.check()
@@ -173,9 +174,9 @@ class _Sender:
         }
 
     def _disable(self) -> None:
-        """The specification's answer to 410 Gone."""
+        """Disable the webhook, as the specification asks after 410 Gone."""
         actor = Actor(self._installation, self._webhook.gallery_id)
-        with actor.change() as (db, _):
-            rows.update(db, tables.webhooks, self._webhook.id, enabled=False)
+        with locked_gallery(actor) as (db, _):
+            webhooks.update(db, self._webhook.id, enabled=False)
             deliveries.cancel_for_webhook(db, self._webhook.id)
             actor.record(db, EventType.WEBHOOK_DISABLED, webhook_id=self._webhook.id)

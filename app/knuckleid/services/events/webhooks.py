@@ -19,8 +19,10 @@ from knuckleid.schemas import (
 from knuckleid.services.access import Access
 from knuckleid.services.events import targets
 from knuckleid.services.paging import page_of
-from knuckleid.storage import deliveries, rows, tables, webhooks
-from knuckleid.storage.rows import Record, Window
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import deliveries, webhooks
+from knuckleid.storage.rows import Window
+from knuckleid.storage.webhooks import WebhookRow
 
 _SECRET_BYTES = 32
 
@@ -28,7 +30,7 @@ _SECRET_BYTES = 32
 def create(access: Access, new: NewWebhook) -> CreatedWebhook:
     url = _checked(access, str(new.url))
     secret = os.urandom(_SECRET_BYTES)
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         # Logged first, so that the new target's first delivery is not its own creation.
         access.record(db, EventType.WEBHOOK_CREATED, host=url.host)
         cipher = access.installation.cipher
@@ -44,12 +46,13 @@ def read(access: Access, webhook_id: int) -> Webhook:
 
 def page(access: Access, window: Window) -> Page[Webhook]:
     with access.installation.database.read() as db:
-        return page_of(webhooks.page(db, access.gallery_id, window), _describe)
+        found = webhooks.page(db, access.gallery_id, window, newest_first=False)
+    return page_of(found, _describe)
 
 
 def delete(access: Access, webhook_id: int) -> None:
-    with access.change() as (db, gallery):
-        rows.delete(db, tables.webhooks, webhooks.get(db, gallery.id, webhook_id).id)
+    with locked_gallery(access) as (db, gallery):
+        webhooks.delete(db, webhooks.get(db, gallery.id, webhook_id).id)
         access.record(db, EventType.WEBHOOK_DELETED, webhook_id=webhook_id)
 
 
@@ -77,5 +80,5 @@ def _checked(access: Access, address: str) -> httpx.URL:
     return url
 
 
-def _describe(webhook: Record) -> Webhook:
-    return Webhook(**webhook._asdict() | {"event_types": webhooks.types_of(webhook)})
+def _describe(webhook: WebhookRow) -> Webhook:
+    return Webhook(**vars(webhook) | {"event_types": webhooks.types_of(webhook)})

@@ -20,8 +20,8 @@ from knuckleid.storage import (
     deliveries,
     dump,
     events,
+    maintenance_lock,
     migration,
-    occupancy,
     secrets,
     subjects,
 )
@@ -37,12 +37,12 @@ class Manifest(BaseModel):
 
 
 def back_up(settings: Settings, path: Path, progress: Progress) -> Manifest:
-    """Writes nothing to the database, and does not migrate it."""
+    """Write a backup. The database is neither changed nor migrated."""
     if path.exists():
         raise ConflictError(f"{path} exists. A backup never replaces a file: choose another name.")
     with (
         opening.existing_database(settings) as database,
-        occupancy.shared(database),
+        maintenance_lock.shared(database),
         database.snapshot() as db,
     ):
         revision = opening.existing_revision(db)
@@ -73,10 +73,10 @@ def check(settings: Settings, path: Path, progress: Progress) -> Manifest:
 
 
 def restore(settings: Settings, path: Path, progress: Progress) -> Manifest:
-    """One transaction, which begins only once the whole file has proved sound."""
+    """Restore a backup in one transaction, once the whole file has proved sound."""
     check(settings, path, progress)
     keys = read_keys(settings)
-    with opening.any_database(settings) as database, occupancy.exclusive(database):
+    with opening.any_database(settings) as database, maintenance_lock.exclusive(database):
         with migration.changing_schema(database) as db:
             _clear_unused(db)
             manifest, batches = _read(path, keys, "Loading", progress)
@@ -90,7 +90,7 @@ def restore(settings: Settings, path: Path, progress: Progress) -> Manifest:
 
 
 def _needed_keys(db: Connection, settings: Settings) -> list[bytes]:
-    """The first, and any that a rotation has yet to retire."""
+    """The keys that the data needs: the first, and any that a rotation has yet to retire."""
     first, *others = keys = read_keys(settings)
     opening.check_keys(db, settings, keys)
     return [first, *(key for key in others if secrets.any_sealed_by(db, Cipher([key])))]

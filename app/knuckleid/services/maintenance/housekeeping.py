@@ -9,8 +9,10 @@ from knuckleid.clock import now
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.people import erasure
-from knuckleid.storage import galleries, models, rows, subjects, tables, vectors
-from knuckleid.storage.rows import Record
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import galleries, models, retention, subjects, vectors
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.subjects import SubjectRow
 
 RETRY_PERIOD = timedelta(minutes=5)  # for which an Idempotency-Key fetches its first answer
 FAILURE_MEMORY = timedelta(days=1)
@@ -30,13 +32,13 @@ def _erase_due_subjects(installation: Installation) -> None:
     with installation.database.read() as db:
         affected = [gallery for gallery in galleries.every(db) if _due_subjects(db, gallery)[0]]
     for actor in (Actor(installation, gallery.id) for gallery in affected):
-        with actor.change() as (db, gallery):
+        with locked_gallery(actor) as (db, gallery):
             due, cause = _due_subjects(db, gallery)
             for subject in due:
                 erasure.erase_subject(db, actor, subject, cause)
 
 
-def _due_subjects(db: Connection, gallery: Record) -> tuple[Sequence[Record], str]:
+def _due_subjects(db: Connection, gallery: GalleryRow) -> tuple[Sequence[SubjectRow], str]:
     ended = subjects.ended(db, gallery.id, _SUBJECTS)
     if ended or not gallery.erase_after_idle_days:
         return ended, "end_date"
@@ -48,21 +50,21 @@ def _delete_retired_models(installation: Installation) -> None:
     with installation.database.read() as db:
         retired = models.deletable(db)
     for model in retired:
-        with Actor(installation, model.gallery_id).change() as (db, _):
+        with locked_gallery(Actor(installation, model.gallery_id)) as (db, _):
             if model in models.deletable(db) and vectors.delete_some(db, model.id, _ROWS) < _ROWS:
-                rows.delete(db, tables.models, model.id)
+                models.delete(db, model.id)
 
 
 def _delete_old_rows(installation: Installation) -> None:
     settings = installation.settings
     for column, period in (
-        (tables.events.c.at, timedelta(days=settings.event_retention_days)),
-        (tables.accepted_images.c.at, timedelta(days=settings.replay_memory_days)),
-        (tables.answers.c.at, RETRY_PERIOD),
-        (tables.attempts.c.until, FAILURE_MEMORY),
+        (retention.EVENTS, timedelta(days=settings.event_retention_days)),
+        (retention.ACCEPTED_IMAGES, timedelta(days=settings.replay_memory_days)),
+        (retention.ANSWERS, RETRY_PERIOD),
+        (retention.ATTEMPTS, FAILURE_MEMORY),
     ):
         with installation.database.read() as db:
-            is_due = rows.any_before(db, column, now() - period)
+            is_due = retention.any_before(db, column, now() - period)
         if is_due:
             with installation.database.write(durable=False) as db:
-                rows.delete_before(db, column, now() - period, _ROWS)
+                retention.delete_before(db, column, now() - period, _ROWS)

@@ -16,7 +16,7 @@ from knuckleid.storage.encryption import Cipher
 
 @contextmanager
 def any_database(settings: Settings) -> Iterator[Database]:
-    """Its faults, a full disk for one, reach the operator in the database's own words."""
+    """Open the database. A fault, such as a full disk, is reported in its own words."""
     try:
         with closing(Database(settings.database)) as database:
             yield database

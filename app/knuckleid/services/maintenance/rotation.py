@@ -15,7 +15,15 @@ from knuckleid.schemas import EventType
 from knuckleid.services.installation import read_keys
 from knuckleid.services.maintenance import opening
 from knuckleid.settings import Settings
-from knuckleid.storage import dump, events, key_file, migration, occupancy, resealing, secrets
+from knuckleid.storage import (
+    dump,
+    events,
+    key_file,
+    maintenance_lock,
+    migration,
+    resealing,
+    secrets,
+)
 from knuckleid.storage.database import Database
 from knuckleid.storage.encryption import KEY_BYTES, Cipher, key_id
 from knuckleid.storage.resealing import Tally
@@ -29,7 +37,7 @@ class Rotation:
 
 
 def rotate(settings: Settings, progress: Progress, *, new_signing_key: bool = False) -> Rotation:
-    with opening.existing_database(settings) as database, occupancy.exclusive(database):
+    with opening.existing_database(settings) as database, maintenance_lock.exclusive(database):
         keys = read_keys(settings)
         with database.read() as db:
             opening.existing_revision(db)

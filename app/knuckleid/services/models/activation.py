@@ -10,16 +10,18 @@ from knuckleid.recognition.features.model import MODEL_VERSION, FeatureModel
 from knuckleid.schemas import EventType
 from knuckleid.services.audit import Actor
 from knuckleid.services.sample_data import read_crops
-from knuckleid.storage import galleries, models, rows, tables, vectors
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import galleries, models, vectors
 from knuckleid.storage.encryption import Cipher
-from knuckleid.storage.rows import Record
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.models import ModelRow
 
 # Small enough that storing one batch does not hold a door's audit row up noticeably.
 _BATCH = 256
 SPARE_MODELS = 4  # trained models that are kept to roll back to
 
 
-def read_model(db: Connection, cipher: Cipher, row: Record) -> FeatureModel:
+def read_model(db: Connection, cipher: Cipher, row: ModelRow) -> FeatureModel:
     if row.version != MODEL_VERSION:
         raise StaleFormatError(f"Another version of knuckleid made model {row.id}.")
     if not row.trained:
@@ -41,8 +43,10 @@ def summarise(
 
 
 def builtin_model_id(actor: Actor) -> int:
-    with actor.change() as (db, gallery):
-        row = models.builtin(db, gallery.id, MODEL_VERSION) or models.add(
+    with locked_gallery(actor) as (db, gallery):
+        if existing := models.builtin(db, gallery.id, MODEL_VERSION):
+            return existing.id
+        return models.add(
             db,
             actor.installation.cipher,
             None,
@@ -53,7 +57,6 @@ def builtin_model_id(actor: Actor) -> int:
             newest_subject=0,
             summary=summarise(FeatureModel.builtin(), {}, []),
         )
-    return int(row.id)
 
 
 @contextmanager
@@ -62,7 +65,7 @@ def prepared(
     model_id: int,
     model: FeatureModel,
     on_batch: Callable[[int], None] = lambda _: None,
-) -> Iterator[tuple[Connection, Record]]:
+) -> Iterator[tuple[Connection, GalleryRow]]:
     """Give every sample a vector under the model, and yield while the gallery is still locked.
 
     The bulk is done in batches, beside enrolments. The last few are done under the lock, so that
@@ -71,27 +74,27 @@ def prepared(
     database, cipher = actor.installation.database, actor.installation.cipher
     after = 0
 
-    def next_batch(db: Connection) -> Sequence[Record]:
+    def next_batch(db: Connection) -> dict[int, int]:
         return vectors.missing(db, actor.gallery_id, model_id, after, _BATCH)
 
     while True:
         with database.read() as db:
             batch = next_batch(db)
             entries = _vectorise(db, cipher, model, batch)
-        with actor.change(durable=False) as (db, _):
-            wanted = {sample.id for sample in next_batch(db)}
+        with locked_gallery(actor, durable=False) as (db, _):
+            wanted = next_batch(db)
             vectors.add(db, cipher, model_id, [entry for entry in entries if entry[0] in wanted])
-        after = batch[-1].id if batch else after
+        after = max(batch, default=after)
         on_batch(len(batch))
         if len(batch) < _BATCH:
             break
-    with actor.change() as (db, gallery):
+    with locked_gallery(actor) as (db, gallery):
         latest = vectors.missing(db, gallery.id, model_id, after, None)
         vectors.add(db, cipher, model_id, _vectorise(db, cipher, model, latest))
         yield db, gallery
 
 
-def switch(db: Connection, actor: Actor, gallery: Record, model_id: int) -> None:
+def switch(db: Connection, actor: Actor, gallery: GalleryRow, model_id: int) -> None:
     if gallery.model_id == model_id:
         return
     galleries.advance(db, gallery.id, 0, model_id=model_id)
@@ -99,16 +102,11 @@ def switch(db: Connection, actor: Actor, gallery: Record, model_id: int) -> None
         actor.record(db, EventType.MODEL_ACTIVATED, model_id=model_id, replaces=gallery.model_id)
 
 
-def retire(db: Connection, model_id: int) -> None:
-    rows.update(db, tables.models, model_id, retired=True)
-
-
 def _vectorise(
-    db: Connection, cipher: Cipher, model: FeatureModel, batch: Sequence[Record]
+    db: Connection, cipher: Cipher, model: FeatureModel, subject_of: Mapping[int, int]
 ) -> list[tuple[int, int, bytes]]:
-    crops = read_crops(db, cipher, [sample.id for sample in batch])
-    intact = [sample for sample in batch if sample.id in crops]
-    if not intact:
+    crops = read_crops(db, cipher, list(subject_of))
+    if not crops:
         return []
-    found = model.vectors([crops[sample.id] for sample in intact])
-    return [(s.id, s.subject_key, v.tobytes()) for s, v in zip(intact, found, strict=True)]
+    found = model.vectors(list(crops.values()))
+    return [(each, subject_of[each], v.tobytes()) for each, v in zip(crops, found, strict=True)]

@@ -8,11 +8,12 @@ from knuckleid.services.models import activation
 from knuckleid.services.models.indexes import Indexes
 from knuckleid.services.paging import page_of
 from knuckleid.storage import galleries, models
-from knuckleid.storage.rows import Record, Window
+from knuckleid.storage.models import ModelRow
+from knuckleid.storage.rows import Window
 
 
 def page(access: Access, indexes: Indexes, window: Window) -> Page[Model]:
-    indexes.current(access.gallery)  # gives a new gallery its built-in model
+    indexes.current_or_repair(access.gallery)  # gives a new gallery its built-in model
     with access.installation.database.read() as db:
         return page_of(models.page(db, access.gallery_id, window), _describe)
 
@@ -23,14 +24,15 @@ def read(access: Access, model_id: int) -> Model:
 
 
 def read_active(access: Access, indexes: Indexes) -> Model:
-    indexes.current(access.gallery)
+    indexes.current_or_repair(access.gallery)
     with access.installation.database.snapshot() as db:
         active_id = galleries.get(db, access.gallery_id).model_id
+        assert active_id
         return _describe(models.get(db, access.gallery_id, active_id))
 
 
 def picture(access: Access, indexes: Indexes, model_id: int, feature: int) -> bytes:
-    index = indexes.current(access.gallery)
+    index = indexes.current_or_repair(access.gallery)
     model = index.model
     if model_id != index.model_id:
         with access.installation.database.snapshot() as db:
@@ -51,5 +53,5 @@ def activate(access: Access, model_id: int) -> Model:
         return _describe(models.get(db, gallery.id, model_id))
 
 
-def _describe(row: Record) -> Model:
-    return Model(**row._asdict(), **row.summary)
+def _describe(row: ModelRow) -> Model:
+    return Model(**vars(row), **row.summary)

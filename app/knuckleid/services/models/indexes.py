@@ -17,16 +17,25 @@ from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching.matcher import Matcher
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
-from knuckleid.services.models import activation, trainings
+from knuckleid.services.models import activation, repair
 from knuckleid.services.sample_data import read_crops, read_templates
 from knuckleid.storage import galleries, models, samples, vectors
-from knuckleid.storage.rows import Record
+from knuckleid.storage.galleries import GalleryRow
 
 logger = logging.getLogger(__name__)
 
 
+class NoUsableModelError(Exception):
+    """The gallery has no model yet, or one that cannot be read."""
+
+    def __init__(self, model_id: int | None) -> None:
+        self.model_id = model_id
+
+
 @dataclass
 class Index:
+    """One gallery's samples, ready to search under its model, as of a revision."""
+
     search: Matcher
     model: FeatureModel
     model_id: int
@@ -40,13 +49,25 @@ class Indexes:
         self._installation = installation
         self._indexes: dict[int, Index] = {}
         self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._repairing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
-    def current(self, gallery: Record) -> Index:
-        """An index that is at least as new as that reading of the gallery's row."""
+    def current(self, gallery: GalleryRow) -> Index:
+        """An index at least as new as that row. Only reads, and may raise NoUsableModelError."""
         if index := self._if_current(gallery):
             return index
         with self._locks[gallery.id]:
             return self._if_current(gallery) or self._update(gallery.id)
+
+    def current_or_repair(self, gallery: GalleryRow) -> Index:
+        """Like `current`, but gives a gallery that has no usable model the built-in one."""
+        while True:
+            try:
+                return self.current(gallery)
+            except NoUsableModelError as error:
+                with self._repairing[gallery.id]:
+                    repair.fall_back_to_builtin(
+                        Actor(self._installation, gallery.id), error.model_id
+                    )
 
     def newcomers(self, db: Connection, index: Index, after: int) -> Matcher:
         """An index of just the samples whose id is above `after`, as that transaction sees them."""
@@ -55,9 +76,9 @@ class Indexes:
         return search
 
     def refresh(self) -> list[int]:
-        """Catch up unasked: erased people leave memory, and the next request finds all loaded.
+        """Update every index, repairing models, and return the ids of the models in use.
 
-        Returns the ids of the models in use.
+        So erased people leave memory, and the next request finds all loaded.
         """
         known = set(self._indexes)
         with self._installation.database.read() as db:
@@ -67,62 +88,41 @@ class Indexes:
         model_ids = []
         for gallery in existing:
             with suppress(NotFoundError):  # deleted just now
-                index = self.current(gallery)
+                index = self.current_or_repair(gallery)
                 if not index.is_preloaded:
                     index.search.preload()
                     index.is_preloaded = True
                 model_ids.append(index.model_id)
         return model_ids
 
-    def _if_current(self, gallery: Record) -> Index | None:
+    def _if_current(self, gallery: GalleryRow) -> Index | None:
         index = self._indexes.get(gallery.id)
         return index if index and index.revision == gallery.revision else None
 
     def _update(self, gallery_id: int) -> Index:
         # Out of the table meanwhile, so that an update that fails halfway is never used.
         index = self._indexes.pop(gallery_id, None)
-        while True:
-            with self._installation.database.snapshot() as db:
-                gallery = galleries.get(db, gallery_id)
-                if (
-                    index
-                    and index.model_id == gallery.model_id
-                    and index.revision <= gallery.revision
-                ):
-                    index.search.remove(samples.removed_since(db, gallery_id, index.revision))
-                else:
-                    index = self._empty_index(db, gallery)
-                if index:
-                    self._add_new_samples(db, index)
-                    index.revision = gallery.revision
-                    self._indexes[gallery_id] = index
-                    return index
-            self._fall_back_to_builtin(gallery)
+        with self._installation.database.snapshot() as db:
+            gallery = galleries.get(db, gallery_id)
+            if index and index.model_id == gallery.model_id and index.revision <= gallery.revision:
+                index.search.remove(samples.removed_since(db, gallery_id, index.revision))
+            else:
+                index = self._empty_index(db, gallery)
+            self._add_new_samples(db, index)
+        index.revision = gallery.revision
+        self._indexes[gallery_id] = index
+        return index
 
-    def _empty_index(self, db: Connection, gallery: Record) -> Index | None:
-        """None if the gallery has no model yet, or one that cannot be read."""
+    def _empty_index(self, db: Connection, gallery: GalleryRow) -> Index:
         row = models.active(db, gallery.id)
         if row is None:
-            return None
+            raise NoUsableModelError(gallery.model_id)
         try:
             model = activation.read_model(db, self._installation.cipher, row)
         except (DamagedDataError, StaleFormatError) as error:
             logger.warning("%s The built-in model takes over gallery %s.", error, gallery.name)
-            return None
+            raise NoUsableModelError(row.id) from error
         return Index(Matcher(model, self._read_templates), model, row.id, gallery.revision)
-
-    def _fall_back_to_builtin(self, seen: Record) -> None:
-        actor = Actor(self._installation, seen.id)
-        model_id = activation.builtin_model_id(actor)
-        with activation.prepared(actor, model_id, FeatureModel.builtin()) as (db, gallery):
-            if gallery.model_id != seen.model_id:
-                return  # another process has seen to it
-            unreadable = models.active(db, gallery.id)
-            activation.switch(db, actor, gallery, model_id)
-            if unreadable:
-                activation.retire(db, unreadable.id)
-            if unreadable and unreadable.trained:
-                trainings.queue(db, actor, "repair")
 
     def _add_new_samples(self, db: Connection, index: Index) -> None:
         for batch in vectors.batches(db, index.model_id, index.newest_sample):
@@ -134,10 +134,10 @@ class Indexes:
                     contents.append(content)
             matrix = np.frombuffer(bytearray().join(contents), np.int8)
             index.search.add(sample_ids, subject_keys, matrix.reshape(-1, index.model.dimensions))
-            index.newest_sample = batch[-1].sample_id
+            index.newest_sample = batch[-1][0]
 
     def _open_vector(self, db: Connection, index: Index, sample_id: int, sealed: bytes) -> bytes:
-        """A damaged one is rebuilt from its crop. Empty if that is damaged too."""
+        """Decrypt a vector. A damaged one is rebuilt from its crop, or else is empty."""
         cipher = self._installation.cipher
         try:
             return cipher.open(vectors.CONTENT, (index.model_id, sample_id), sealed)

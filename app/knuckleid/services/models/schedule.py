@@ -9,9 +9,11 @@ from knuckleid.schemas import TrainingStatus
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.models import trainings as training_service
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.settings import Settings
 from knuckleid.storage import erasures, galleries, models, samples, trainings
-from knuckleid.storage.rows import Record, Window
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.rows import Window
 
 # A model serves people that it never saw about as well, so it need only follow large changes.
 CHANGED_FRACTION = 0.25
@@ -25,12 +27,12 @@ def queue_due_trainings(installation: Installation) -> None:
     with installation.database.read() as db:
         due = [each for each in galleries.every(db) if _cause(db, installation.settings, each)]
     for actor in (Actor(installation, gallery.id) for gallery in due):
-        with actor.change() as (db, gallery):
+        with locked_gallery(actor) as (db, gallery):
             if cause := _cause(db, installation.settings, gallery):
                 training_service.queue(db, actor, cause)
 
 
-def _cause(db: Connection, settings: Settings, gallery: Record) -> str | None:
+def _cause(db: Connection, settings: Settings, gallery: GalleryRow) -> str | None:
     if not gallery.changed_at or trainings.unfinished(db, gallery.id):
         return None
     delay = timedelta(seconds=settings.training_delay_seconds)
@@ -46,7 +48,7 @@ def _cause(db: Connection, settings: Settings, gallery: Record) -> str | None:
     return None
 
 
-def _failed_lately(db: Connection, gallery: Record) -> bool:
+def _failed_lately(db: Connection, gallery: GalleryRow) -> bool:
     return any(
         job.cause == "erasure"
         and job.status != TrainingStatus.SUCCEEDED

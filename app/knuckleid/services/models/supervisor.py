@@ -14,8 +14,10 @@ from knuckleid.services import children
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.models import trainings as training_service
-from knuckleid.storage import rows, samples, tables, trainings
-from knuckleid.storage.rows import Record
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import galleries, samples, trainings
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.trainings import TrainingRow
 
 logger = logging.getLogger(__name__)
 
@@ -47,30 +49,30 @@ def _niceness(installation: Installation) -> int:
     return max(installation.settings.training_niceness, os.getpriority(os.PRIO_PROCESS, 0))
 
 
-def claim(installation: Installation) -> Record | None:
+def claim(installation: Installation) -> TrainingRow | None:
     with installation.database.read() as db:
         waiting = dict.fromkeys(job.gallery_id for job in trainings.unfinished(db))
         free = [gallery_id for gallery_id in waiting if _next_job(db, gallery_id)]
     for gallery_id in free:
-        with Actor(installation, gallery_id).change() as (db, gallery):
+        with locked_gallery(Actor(installation, gallery_id)) as (db, gallery):
             if job := _next_job(db, gallery_id):
                 return _start(db, gallery, job)
     return None
 
 
-def _next_job(db: Connection, gallery_id: int) -> Record | None:
-    """A gallery's jobs run one at a time, oldest first."""
+def _next_job(db: Connection, gallery_id: int) -> TrainingRow | None:
+    """The job to start now, if any. A gallery's jobs run one at a time, oldest first."""
     job = next(iter(trainings.unfinished(db, gallery_id)), None)
-    is_taken = job and job.status == TrainingStatus.RUNNING and job.leased_until > now()
+    is_running = job and job.status == TrainingStatus.RUNNING
+    is_taken = is_running and job and job.leased_until and job.leased_until > now()
     return None if is_taken else job
 
 
-def _start(db: Connection, gallery: Record, job: Record) -> Record:
+def _start(db: Connection, gallery: GalleryRow, job: TrainingRow) -> TrainingRow:
     size = samples.count(db, gallery.id)
-    rows.update(db, tables.galleries, gallery.id, changes=0, trained_samples=size)
-    rows.update(
+    galleries.update(db, gallery.id, changes=0, trained_samples=size)
+    trainings.update(
         db,
-        tables.trainings,
         job.id,
         status=TrainingStatus.RUNNING,
         stage="starting",
@@ -84,14 +86,14 @@ def _start(db: Connection, gallery: Record, job: Record) -> Record:
     return trainings.get(db, gallery.id, job.id)
 
 
-def _renew(installation: Installation, job: Record) -> bool:
+def _renew(installation: Installation, job: TrainingRow) -> bool:
     with installation.database.write(durable=False) as db:
         return trainings.update_held(db, job, leased_until=now() + LEASE)
 
 
-def _release(actor: Actor, job: Record, *, has_crashed: bool) -> None:
+def _release(actor: Actor, job: TrainingRow, *, has_crashed: bool) -> None:
     """Put the job back if its process has gone without finishing it."""
-    with actor.change() as (db, _):
+    with locked_gallery(actor) as (db, _):
         if not training_service.is_held(db, job):
             return
         crashes = job.crashes + has_crashed

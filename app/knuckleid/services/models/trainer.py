@@ -20,8 +20,9 @@ from knuckleid.services.installation import open_installation
 from knuckleid.services.models import activation
 from knuckleid.services.models import trainings as training_service
 from knuckleid.services.sample_data import read_crops
-from knuckleid.storage import erasures, models, rows, samples, tables, trainings
-from knuckleid.storage.rows import Record
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import erasures, models, samples, trainings
+from knuckleid.storage.trainings import TrainingRow
 
 logger = logging.getLogger("knuckleid.trainer")
 
@@ -31,7 +32,7 @@ _FIT_SHARE = 0.8  # of the progress; the rest is for giving each sample its new 
 
 
 class Trainer:
-    def __init__(self, actor: Actor, job: Record) -> None:
+    def __init__(self, actor: Actor, job: TrainingRow) -> None:
         self._actor = actor
         self._job = job
         self._database = actor.installation.database
@@ -39,7 +40,7 @@ class Trainer:
         self._reported_at = 0.0
 
     def run(self) -> None:
-        """Raises ConflictError if the job is cancelled or taken over meanwhile."""
+        """Train and activate. Raises ConflictError if the job is cancelled or taken over."""
         with self._database.read() as db:
             subject_of = samples.subject_keys(db, self._actor.gallery_id)
             active, inherited_subject = self._read_active(db)
@@ -52,7 +53,7 @@ class Trainer:
             return
         model_id = self._store(training, max(inherited_subject, *subjects))
         if training.is_worse:
-            with self._actor.change() as (db, _):
+            with locked_gallery(self._actor) as (db, _):
                 message = "The new model validates worse than the active one, which stays."
                 self._succeed(db, model_id, message, activated=False)
         else:
@@ -75,10 +76,10 @@ class Trainer:
         return crops
 
     def _store(self, training: TrainedModel, newest_subject: int) -> int:
-        """As retired, so that it is cleared away if this attempt does not get to its end."""
+        """Store the model as retired, so that it is cleared away if this attempt breaks off."""
         content = training.model.to_bytes()
-        with self._actor.change(durable=False) as (db, gallery):
-            row = models.add(
+        with locked_gallery(self._actor, durable=False) as (db, gallery):
+            model_id = models.add(
                 db,
                 self._cipher,
                 content,
@@ -91,8 +92,8 @@ class Trainer:
                     training.model, training.validation, training.convergence
                 ),
             )
-            self._update(db, model_id=row.id)
-        return int(row.id)
+            self._update(db, model_id=model_id)
+        return model_id
 
     def _activate(self, model_id: int, model: FeatureModel, size: int, message: str) -> None:
         done = 0
@@ -108,7 +109,7 @@ class Trainer:
 
     def _succeed(self, db: Connection, model_id: int, message: str, *, activated: bool) -> None:
         self._update(db, progress=1)
-        rows.update(db, tables.models, model_id, retired=False)
+        models.update(db, model_id, retired=False)
         # Someone whom it has seen may have been erased while it was trained.
         erasures.retire_affected_models(db, self._actor.gallery_id)
         models.retire_all_but(db, self._actor.gallery_id, activation.SPARE_MODELS)
@@ -118,8 +119,8 @@ class Trainer:
         )
 
     def _give_up(self, cause: str) -> None:
-        """A model that has seen an erased person has to go, even with none to follow it."""
-        with self._actor.change() as (db, gallery):
+        """End without a new model. One that has seen an erased person gives way all the same."""
+        with locked_gallery(self._actor) as (db, gallery):
             self._update(db, progress=0)
             size = samples.count(db, gallery.id)
             if not models.is_active_retired(db, gallery.id):
@@ -141,7 +142,7 @@ class Trainer:
 
     def _update(self, db: Connection, **values: object) -> None:
         if not trainings.update_held(db, self._job, **values):
-            raise ConflictError(f"TrainedModel {self._job.id} was cancelled or taken over.")
+            raise ConflictError(f"Training {self._job.id} was cancelled or taken over.")
 
 
 def main(gallery_id: int, training_id: int, attempt: int) -> None:

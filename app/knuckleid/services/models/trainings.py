@@ -7,28 +7,23 @@ from knuckleid.errors import ConflictError
 from knuckleid.schemas import EventType, Page, Training, TrainingStatus
 from knuckleid.services.audit import Actor
 from knuckleid.services.paging import page_of
-from knuckleid.storage import rows, tables, trainings
-from knuckleid.storage.rows import Record, Window
+from knuckleid.services.transactions import locked_gallery
+from knuckleid.storage import trainings
+from knuckleid.storage.rows import Window
+from knuckleid.storage.trainings import TrainingRow
 
 
 def request(actor: Actor) -> Training:
-    with actor.change() as (db, _):
+    with locked_gallery(actor) as (db, _):
         return Training.model_validate(queue(db, actor, "request"))
 
 
-def queue(db: Connection, actor: Actor, cause: str) -> Record:
-    """A job that has yet to start will see all that is enrolled by now, so it serves again."""
+def queue(db: Connection, actor: Actor, cause: str) -> TrainingRow:
+    """Queue a training, or return one that has yet to start and so will see all there is."""
     for job in trainings.unfinished(db, actor.gallery_id):
         if job.status == TrainingStatus.QUEUED:
             return job
-    job = rows.insert(
-        db,
-        tables.trainings,
-        gallery_id=actor.gallery_id,
-        cause=cause,
-        status=TrainingStatus.QUEUED,
-        created_at=now(),
-    )
+    job = trainings.add(db, actor.gallery_id, cause)
     actor.record(db, EventType.TRAINING_QUEUED, training_id=job.id, cause=cause)
     return job
 
@@ -44,7 +39,7 @@ def page(actor: Actor, window: Window) -> Page[Training]:
 
 
 def cancel(actor: Actor, training_id: int) -> Training:
-    with actor.change() as (db, gallery):
+    with locked_gallery(actor) as (db, gallery):
         job = trainings.get(db, gallery.id, training_id)
         if not job.finished_at:
             finish(db, actor, job, TrainingStatus.CANCELLED, "Cancelled on request.")
@@ -53,7 +48,7 @@ def cancel(actor: Actor, training_id: int) -> Training:
         return Training.model_validate(trainings.get(db, gallery.id, training_id))
 
 
-def is_held(db: Connection, job: Record) -> bool:
+def is_held(db: Connection, job: TrainingRow) -> bool:
     """Whether this attempt may still write: not cancelled, and not taken over."""
     current = trainings.get(db, job.gallery_id, job.id)
     return (current.status, current.attempt) == (TrainingStatus.RUNNING, job.attempt)
@@ -62,11 +57,11 @@ def is_held(db: Connection, job: Record) -> bool:
 def finish(
     db: Connection,
     actor: Actor,
-    job: Record,
+    job: TrainingRow,
     status: TrainingStatus,
     message: str,
     **values: object,
 ) -> None:
     ending = {"status": status, "message": message, "finished_at": now(), "stage": None}
-    rows.update(db, tables.trainings, job.id, **ending | {"model_id": None} | values)
+    trainings.update(db, job.id, **ending | {"model_id": None} | values)
     actor.record(db, EventType.TRAINING_FINISHED, training_id=job.id, status=status)

@@ -25,8 +25,11 @@ from knuckleid.services.decisions.matching import reaches_threshold
 from knuckleid.services.models.indexes import Index, Indexes
 from knuckleid.services.people import subjects as subject_service
 from knuckleid.services.pictures import image_digest, quality_of
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import galleries, samples, subjects, vectors
-from knuckleid.storage.rows import Record
+from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.samples import SampleRow
+from knuckleid.storage.subjects import FullSubjectRow, SubjectRow
 
 MAX_SAMPLES = 256  # of one subject; bounds the time of a verify and the size of an export
 
@@ -42,16 +45,16 @@ class _Draft:
 
 
 def enrol(access: Access, indexes: Indexes, subject_id: str, images: Sequence[bytes]) -> Enrolment:
-    """The slow work comes before the gallery's lock, so that enrolments can run side by side."""
+    """Enrol the images. The slow work comes before the lock, so enrolments run side by side."""
     pictures = read_shots(images)
     _require_usable(pictures)
     gallery = access.gallery
     while True:
-        index = indexes.current(gallery)
+        index = indexes.current_or_repair(gallery)
         searched_up_to = index.newest_sample
         _refuse_knuckles_of_others(access, index, subject_id, pictures)
         drafts = [_drafts(index.model, picture) for picture in pictures]
-        with access.change() as (db, gallery):
+        with locked_gallery(access) as (db, gallery):
             if gallery.model_id != index.model_id:
                 continue  # a new model took over meanwhile, and needs other vectors
             subject = _consenting_subject(db, access, gallery, subject_id)
@@ -75,7 +78,9 @@ def _drafts(model: FeatureModel, picture: Shot) -> list[_Draft]:
     ]
 
 
-def _consenting_subject(db: Connection, access: Access, gallery: Record, subject_id: str) -> Record:
+def _consenting_subject(
+    db: Connection, access: Access, gallery: GalleryRow, subject_id: str
+) -> FullSubjectRow:
     subject = subjects.find(db, gallery.id, subject_id)
     if policy.lacks_consent(gallery, subject):
         raise ConsentRequiredError("Record the subject's consent before enrolling them.")
@@ -94,9 +99,9 @@ def _refuse_knuckles_of_others(
 
 
 def _refuse_knuckles_of_newcomers(
-    db: Connection, newcomers: Matcher, subject: Record, pictures: Sequence[Shot]
+    db: Connection, newcomers: Matcher, subject: SubjectRow, pictures: Sequence[Shot]
 ) -> None:
-    """Those enrolled since the index was searched. Every other writer waits for this."""
+    """Check the samples that were enrolled since the search. Other writers wait meanwhile."""
     for picture in pictures:
         decision = newcomers.glance(picture.probes, DUPLICATE_RATE, exclude=subject.id)
         if reaches_threshold(decision):
@@ -117,13 +122,13 @@ def _refuse_if_another_owns(db: Connection, sample_id: int, subject_id: str, pic
 def _store(
     db: Connection,
     access: Access,
-    gallery: Record,
-    subject: Record,
+    gallery: GalleryRow,
+    subject: FullSubjectRow,
     pictures: Sequence[Shot],
     drafts: Sequence[Sequence[_Draft]],
 ) -> Enrolment:
-    known: list[Record] = []
-    added: list[Record] = []
+    known: list[SampleRow] = []
+    added: list[SampleRow] = []
     for picture, its_drafts in zip(pictures, drafts, strict=True):
         if earlier := samples.from_image(db, image_digest(access, picture)):
             _refuse_if_another_owns(db, earlier[0].id, subject.external_id, picture)
@@ -143,13 +148,14 @@ def _store(
 def _add(
     db: Connection,
     access: Access,
-    gallery: Record,
-    subject: Record,
+    gallery: GalleryRow,
+    subject: SubjectRow,
     picture: Shot,
     draft: _Draft,
-) -> Record:
+) -> SampleRow:
     cipher = access.installation.cipher
-    facts = {"fingerprint": image_digest(access, picture), "quality": draft.quality}
+    facts = {"image_digest": image_digest(access, picture), "quality": draft.quality}
     sample = samples.add(db, cipher, subject, draft.crop, draft.template, **facts)
+    assert gallery.model_id
     vectors.add(db, cipher, gallery.model_id, [(sample.id, subject.id, draft.vector)])
     return sample

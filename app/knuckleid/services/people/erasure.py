@@ -2,49 +2,44 @@
 
 from sqlalchemy import Connection
 
-from knuckleid.clock import now
 from knuckleid.schemas import Erasure, EventType, Page
 from knuckleid.services import audit
 from knuckleid.services.audit import Actor
 from knuckleid.services.decisions.attempt_limits import lockout_digest
 from knuckleid.services.installation import Installation
 from knuckleid.services.paging import page_of
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import (
     answers,
     attempts,
     deliveries,
     erasures,
-    rows,
     samples,
     subjects,
-    tables,
 )
-from knuckleid.storage.rows import Record, Window
+from knuckleid.storage.erasures import ErasureRow, PendingErasureRow
+from knuckleid.storage.rows import Window
+from knuckleid.storage.subjects import SubjectRow
 
 
 def erase(actor: Actor, subject_id: str) -> int:
-    """Return the erasure's id."""
-    with actor.change() as (db, gallery):
+    """Erase the subject, and return the erasure's id."""
+    with locked_gallery(actor) as (db, gallery):
         return erase_subject(db, actor, subjects.get(db, gallery.id, subject_id), "request")
 
 
-def erase_subject(db: Connection, actor: Actor, subject: Record, cause: str) -> int:
+def erase_subject(db: Connection, actor: Actor, subject: SubjectRow, cause: str) -> int:
     subjects.hold(db, subject.id)  # waits for a decision about them that is being logged
     deliveries.cancel_for_subject(db, subject.id)
     answers.forget_subject(db, subject.id)
     attempts.forget(db, lockout_digest(actor, subject.external_id))
     sample_ids = [sample.id for sample in samples.of_subject(db, subject.id)]
     revision = samples.remove(db, actor.gallery_id, sample_ids)
-    rows.delete(db, tables.subjects, subject.id)  # the foreign keys delete or unlink the rest
-    erasure_id = begin(db, actor.gallery_id, subject.id, revision, cause)
+    subjects.delete(db, subject.id)
+    erasure_id = erasures.add(db, actor.gallery_id, subject.id, revision, cause)
     erasures.retire_affected_models(db, actor.gallery_id)
     actor.record(db, EventType.SUBJECT_ERASED, erasure_id=erasure_id, cause=cause)
     return erasure_id
-
-
-def begin(db: Connection, gallery_id: int, subject_key: int, revision: int, cause: str) -> int:
-    scope = {"gallery_id": gallery_id, "subject_key": subject_key, "revision": revision}
-    return int(rows.insert(db, tables.erasures, cause=cause, requested_at=now(), **scope).id)
 
 
 def advance_pending(installation: Installation) -> None:
@@ -56,10 +51,10 @@ def advance_pending(installation: Installation) -> None:
     if not due:
         return
     if unscrubbed := [erasure for erasure in due if not erasure.scrubbed]:
-        database.rewrite(tables.subjects)
+        subjects.scrub(database)
         with database.write() as db:
             for erasure in unscrubbed:
-                rows.update(db, tables.erasures, erasure.id, scrubbed=True)
+                erasures.update(db, erasure.id, scrubbed=True)
     if database.empty_journal():
         _complete(installation, [erasure for erasure in due if not erasure.awaits_models])
 
@@ -74,7 +69,7 @@ def page(actor: Actor, window: Window) -> Page[Erasure]:
         return page_of(erasures.page(db, actor.gallery_id, window), _describe)
 
 
-def _complete(installation: Installation, done: list[Record]) -> None:
+def _complete(installation: Installation, done: list[PendingErasureRow]) -> None:
     with installation.database.write() as db:
         for erasure in done:
             if erasures.complete(db, erasure.id):
@@ -82,5 +77,5 @@ def _complete(installation: Installation, done: list[Record]) -> None:
                 audit.record(db, installation, kind, erasure.gallery_id, detail=detail)
 
 
-def _describe(erasure: Record) -> Erasure:
-    return Erasure(status="complete" if erasure.completed_at else "pending", **erasure._asdict())
+def _describe(erasure: ErasureRow) -> Erasure:
+    return Erasure(status="complete" if erasure.completed_at else "pending", **vars(erasure))

@@ -10,12 +10,13 @@ from knuckleid.schemas import Event, EventType, ExportedSample, SubjectExport
 from knuckleid.services.access import Access
 from knuckleid.services.people.subjects import describe
 from knuckleid.services.sample_data import read_intact
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import events, samples, subjects
 from knuckleid.storage.encryption import Cipher
 
 
 def export(access: Access, subject_id: str) -> SubjectExport:
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         access.record(db, EventType.SUBJECT_EXPORTED, subject_key=subject.id)
     cipher = access.installation.cipher
@@ -29,9 +30,7 @@ def export(access: Access, subject_id: str) -> SubjectExport:
         exported_at=now(),
         subject=describe(subject),
         samples=[
-            ExportedSample(
-                crop=crops.get(each.id), template=templates.get(each.id), **each._asdict()
-            )
+            ExportedSample(crop=crops.get(each.id), template=templates.get(each.id), **vars(each))
             for each in theirs
         ],
         events=[Event.model_validate(event) for event in history],

@@ -3,6 +3,7 @@
 from knuckleid.schemas import EventType, Page, Sample
 from knuckleid.services.access import Access
 from knuckleid.services.paging import page_of
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import samples, subjects
 from knuckleid.storage.rows import Window
 
@@ -22,12 +23,12 @@ def read(access: Access, subject_id: str, sample_id: int) -> Sample:
 def read_crop(access: Access, subject_id: str, sample_id: int) -> bytes:
     with access.installation.database.snapshot() as db:
         samples.get(db, subjects.get(db, access.gallery_id, subject_id).id, sample_id)
-        ((_, sealed),) = samples.sealed(db, samples.CROP, [sample_id])
+        sealed = samples.sealed(db, samples.CROP, [sample_id])[sample_id]
     return access.installation.cipher.open(samples.CROP, (sample_id,), sealed)
 
 
 def delete(access: Access, subject_id: str, sample_id: int) -> None:
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         samples.remove(db, gallery.id, [samples.get(db, subject.id, sample_id).id])
         access.record(db, EventType.SAMPLE_DELETED, subject_key=subject.id, sample_id=sample_id)

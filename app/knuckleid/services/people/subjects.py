@@ -15,18 +15,20 @@ from knuckleid.schemas import (
 )
 from knuckleid.services.access import Access
 from knuckleid.services.paging import page_of
+from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import answers, subjects
-from knuckleid.storage.rows import Record, Window
+from knuckleid.storage.rows import Window
+from knuckleid.storage.subjects import FullSubjectRow, SubjectRow
 
 
 def create(access: Access, new: NewSubject) -> Subject:
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         if subjects.find(db, gallery.id, new.id):
             raise ConflictError(f"The subject {new.id!r} exists already.")
         return _apply(db, add(db, access, new.id), **new.model_dump(exclude={"id"}))
 
 
-def add(db: Connection, access: Access, subject_id: str) -> Record:
+def add(db: Connection, access: Access, subject_id: str) -> FullSubjectRow:
     subject = subjects.create(db, access.gallery_id, subject_id)
     access.record(db, EventType.SUBJECT_CREATED, subject_key=subject.id)
     return subject
@@ -47,7 +49,7 @@ def page(
 def update(access: Access, subject_id: str, change: SubjectChange) -> Subject:
     values = change.model_dump(exclude_unset=True)
     standing = change.model_dump(exclude_unset=True, include={"suspended"})
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         access.record(
             db, EventType.SUBJECT_UPDATED, subject_key=subject.id, fields=list(values), **standing
@@ -57,14 +59,14 @@ def update(access: Access, subject_id: str, change: SubjectChange) -> Subject:
 
 def record_consent(access: Access, subject_id: str, new: NewConsent) -> Subject:
     consent = Consent(statement=new.statement, given_at=new.given_at or now())
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         subject = subjects.find(db, gallery.id, subject_id) or add(db, access, subject_id)
         access.record(db, EventType.CONSENT_RECORDED, subject_key=subject.id)
         return _apply(db, subject, consent=consent.model_dump(mode="json"))
 
 
 def withdraw_consent(access: Access, subject_id: str) -> Subject:
-    with access.change() as (db, gallery):
+    with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         if subject.consent is None:
             raise NotFoundError("The subject has no consent record.")
@@ -74,11 +76,11 @@ def withdraw_consent(access: Access, subject_id: str) -> Subject:
         return _apply(db, subject, consent=subject.consent | {"withdrawn_at": now().isoformat()})
 
 
-def describe(subject: Record) -> Subject:
-    return Subject(**subject._asdict() | {"id": subject.external_id})
+def describe(subject: FullSubjectRow) -> Subject:
+    return Subject(**vars(subject) | {"id": subject.external_id})
 
 
-def _apply(db: Connection, subject: Record, **values: object) -> Subject:
+def _apply(db: Connection, subject: SubjectRow, **values: object) -> Subject:
     subjects.update(db, subject, **values)
     # Else a retry could still fetch a match from before a suspension.
     answers.forget_subject(db, subject.id)

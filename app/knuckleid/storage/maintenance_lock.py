@@ -1,4 +1,4 @@
-"""Keeping running processes apart from a restore or a key rotation.
+"""The lock that keeps running processes apart from a restore or a key rotation.
 
 A process holds keys and indexes in memory that either would make stale. So every process shares
 a lock that those two need for themselves, and which dies with its holder: on SQLite that of a
@@ -27,7 +27,7 @@ _REPLACED = "The database was replaced, or its key rotated, while this process r
 
 @contextmanager
 def shared(database: Database) -> Iterator[None]:
-    """Enter before the first connection is made."""
+    """Hold the lock as a running process. Enter before the first connection is made."""
     if not database.is_sqlite:
         database.listen("connect", _share)
         yield
