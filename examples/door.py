@@ -10,26 +10,22 @@ import os
 import sys
 from pathlib import Path
 
-import jwt
-
 import knuckleid
 
-DOOR = "front-door"  # the name of this door's key
+GALLERY, DOOR = "default", "front-door"
 
 
 def main(server: str, jwks_file: str, subject_id: str, image_file: str) -> None:
     try:
-        with knuckleid.Client(server, os.environ["DOOR_KEY"], timeout=5) as client:
+        checker = knuckleid.TokenChecker(Path(jwks_file).read_text(), gallery=GALLERY, door=DOOR)
+        with knuckleid.Client(server, os.environ["DOOR_KEY"], gallery=GALLERY, timeout=5) as client:
             answer = client.verify(subject_id, image_file)
+        if not answer:
+            sys.exit(f"Stay shut: {answer.advice or 'no match'}")
+        claims = checker.check(answer.token, subject_id)
     except knuckleid.KnuckleidError as error:
         sys.exit(f"Stay shut: {error}")
-    if answer.decision != "match":
-        sys.exit(f"Stay shut: {answer.advice or 'no match'}")
-    public_key = jwt.PyJWKSet.from_json(Path(jwks_file).read_text()).keys[0]
-    claims = jwt.decode(answer.token, public_key, ["EdDSA"], issuer="knuckleid", leeway=1)
-    if (claims["sub"], claims["door"], claims["role"]) != (subject_id, DOOR, "door"):
-        sys.exit("Stay shut: the token is for another person or door")
-    print(f"Open for {claims['sub']}")  # drive the lock here
+    print(f"Open for {claims.sub}")  # drive the lock here
 
 
 if __name__ == "__main__":

@@ -130,3 +130,9 @@ class UnexpectedAnswerError(KnuckleidError):
     """The client got an answer that is not the service's: a proxy's, or another program's."""
 
     code = "unexpected_answer"
+
+
+class InvalidTokenError(KnuckleidError):
+    """The client's check of a token failed, so the door must stay shut."""
+
+    code = "invalid_token"

@@ -25,6 +25,6 @@ def test_the_example_opens_only_for_a_checked_token(service, admin, tmp_path):
 
     assert outcome(door, 1, 3) == (0, "Open for employee-1")
     assert outcome(door, 2, 3) == (1, "Stay shut: no match")
-    assert outcome(other_door, 1, 4) == (1, "Stay shut: the token is for another person or door")
-    status, message = outcome(door, 1, 5, TokenSigner(bytes(32)).public_keys.model_dump())
-    assert status == 1 and "InvalidSignatureError" in message
+    assert outcome(other_door, 1, 4) == (1, "Stay shut: The token is not of this door.")
+    forged = outcome(door, 1, 5, TokenSigner(bytes(32)).public_keys.model_dump())
+    assert forged == (1, "Stay shut: The token is not signed by this service.")
