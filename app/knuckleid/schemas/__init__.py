@@ -14,7 +14,7 @@ from knuckleid.schemas.decisions import (
     Verdict,
 )
 from knuckleid.schemas.events import Event, EventFilter, EventQuery, EventType
-from knuckleid.schemas.fields import MAX_IMAGES, GalleryName, Id, Line, SubjectId
+from knuckleid.schemas.fields import MAX_IMAGES, Card, GalleryName, GroupName, Id, Line, SubjectId
 from knuckleid.schemas.galleries import Gallery, GalleryChange, NewGallery
 from knuckleid.schemas.keys import Caller, CreatedKey, Key, NewKey, Role
 from knuckleid.schemas.models import Model, Training, TrainingStatus
@@ -40,6 +40,7 @@ __all__ = [
     "Block",
     "Caller",
     "Candidate",
+    "Card",
     "Consent",
     "CreatedKey",
     "CreatedWebhook",
@@ -58,6 +59,7 @@ __all__ = [
     "Gallery",
     "GalleryChange",
     "GalleryName",
+    "GroupName",
     "Health",
     "Id",
     "Input",

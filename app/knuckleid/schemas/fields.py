@@ -1,10 +1,13 @@
 """Single values, with their limits and examples."""
 
 import json
+from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, Field
+
+from knuckleid.labels import card_number, folded
 
 MAX_IMAGES = 32
 MAX_METADATA_BYTES = 16 * 1024
@@ -30,7 +33,32 @@ def _storable_json(value: dict[str, Any]) -> dict[str, Any]:
     return value
 
 
+def _trimmed(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it must not be blank")
+    return text.strip()
+
+
+def _whole_card(card: str) -> str:
+    card_number(card)
+    return card
+
+
+def _distinct(identity: Callable[[str], str]) -> AfterValidator:
+    """Keeps the first of the items of a list that are the same."""
+
+    def keep_first(items: list[str]) -> list[str]:
+        firsts: dict[str, str] = {}
+        for item in items:
+            firsts.setdefault(identity(item), item)
+        return list(firsts.values())
+
+    return AfterValidator(keep_first)
+
+
 _ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
+# No slash, and not dots alone, since it is a part of paths.
+_SEGMENT = r"^\.*[^\x00-\x1f\x7f/.][^\x00-\x1f\x7f/]*$"
 
 Id = Annotated[int, Field(ge=1, le=2**53, examples=[7])]
 Count = Annotated[int, Field(examples=[3])]
@@ -43,16 +71,22 @@ Line = Annotated[str, Field(max_length=200, pattern=_ONE_LINE)]
 GalleryName = Annotated[
     str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", examples=["default"])
 ]
-# No slash, and not dots alone, because the id is a part of paths.
-SubjectId = Annotated[
-    str,
-    Field(
-        max_length=128,
-        pattern=r"^\.*[^\x00-\x1f\x7f/.][^\x00-\x1f\x7f/]*$",
-        examples=["employee-17"],
-    ),
-]
+SubjectId = Annotated[str, Field(max_length=128, pattern=_SEGMENT, examples=["employee-17"])]
 SubjectName = Annotated[Line, Field(examples=["Employee 17"])]
+# Commas and semicolons separate the groups in a member list.
+GroupName = Annotated[
+    str,
+    Field(max_length=100, pattern=r'^[^\x00-\x1f\x7f,;"]+$', examples=["staff"]),
+    AfterValidator(_trimmed),
+]
+Groups = Annotated[list[GroupName], Field(max_length=100), _distinct(folded)]
+Card = Annotated[
+    str,
+    Field(max_length=64, pattern=_SEGMENT, examples=["77:30211"]),
+    AfterValidator(_trimmed),
+    AfterValidator(_whole_card),
+]
+Cards = Annotated[list[Card], Field(max_length=20), _distinct(card_number)]
 KeyName = Annotated[Line, Field(min_length=1, examples=["front-door"])]
 Metadata = Annotated[
     dict[str, Any], AfterValidator(_storable_json), Field(examples=[{"team": "workshop"}])

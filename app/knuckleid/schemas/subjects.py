@@ -7,8 +7,10 @@ from pydantic import Field
 from knuckleid.schemas.base import Input, Output
 from knuckleid.schemas.events import Event
 from knuckleid.schemas.fields import (
+    Cards,
     Count,
     GalleryName,
+    Groups,
     Id,
     Metadata,
     Moment,
@@ -44,6 +46,8 @@ class SubjectChange(Input):
     valid_from: Moment | None = Field(None, examples=[None])
     valid_until: Moment | None = None
     erase_at: Moment | None = Field(None, description="When to erase the subject by itself.")
+    groups: Groups = Field(default_factory=list, description="Replaces the subject's groups.")
+    cards: Cards = Field(default_factory=list, description="Replaces the subject's cards.")
 
 
 class NewSubject(SubjectChange):
@@ -58,6 +62,8 @@ class Subject(Output):
     valid_from: Moment | None
     valid_until: Moment | None
     erase_at: Moment | None
+    groups: Groups
+    cards: Cards
     consent: Consent | None
     samples: Count
     created_at: Moment

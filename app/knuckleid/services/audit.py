@@ -1,8 +1,10 @@
 """Writing the audit log and, in the same transaction, the outbox."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection
 
 from knuckleid.clock import now
@@ -58,6 +60,15 @@ def record(
     to_broker = installation.settings.mqtt_url is not None
     deliveries.queue(db, event_id, event_type, gallery_id, expires_at, to_broker=to_broker)
     return event_id
+
+
+def changes(row: object, values: Mapping[str, object]) -> dict[str, dict[str, object]]:
+    """The old and the new value of each field that `values` would change, for an event."""
+    return {
+        name: to_jsonable_python({"old": old, "new": new})
+        for name, new in values.items()
+        if (old := getattr(row, name)) != new
+    }
 
 
 def match_expiry(installation: Installation, at: datetime) -> datetime:

@@ -29,6 +29,8 @@ class SubjectRow:
     erase_at: datetime | None
     last_active_at: datetime
     consent: dict[str, Any] | None
+    groups: list[str]
+    cards: list[str]
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ def get(db: Connection, gallery_id: int, external_id: str) -> FullSubjectRow:
 def hold(db: Connection, key: int) -> SubjectRow | None:
     """Read a subject, and lock its row until the transaction ends."""
     return _SUBJECTS.first(db, _HOLD, key=key)
+
+
+def by_key(db: Connection, key: int) -> FullSubjectRow | None:
+    return _FULL.find(db, key)
 
 
 def key_of(db: Connection, gallery_id: int, external_id: str) -> int | None:

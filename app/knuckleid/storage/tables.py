@@ -23,7 +23,9 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
     text,
+    true,
 )
 
 metadata = MetaData(
@@ -121,8 +123,31 @@ subjects = _numbered(
     Column("last_active_at", Moment, nullable=False),
     Column("consent", Json),
     Column("metadata", Json, nullable=False, default=dict),
+    Column("groups", Json, nullable=False, server_default="[]"),
+    Column("cards", Json, nullable=False, server_default="[]"),  # as they were written
     UniqueConstraint("gallery_id", "external_id"),
     Index(None, "gallery_id", "last_active_at"),
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),  # of the gallery and the card's number
+    _part_of("subject_key", "subjects", index=True),
+)
+
+# A door's keys are the door keys of its gallery that have its name.
+doors = _numbered(
+    "doors",
+    _part_of("gallery_id", "galleries"),
+    Column("name", Text, nullable=False),
+    Column("time_zone", Text),
+    Column("rules", Json),  # null admits everyone
+    Column("accept_stills", Boolean, nullable=False, server_default=false()),
+    Column("tell_name_and_card", Boolean, nullable=False, server_default=true()),
+    Column("first_key_id", Id),  # the number in its MQTT topics, which outlives that key
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("gallery_id", "name"),
 )
 
 samples = _numbered(
@@ -222,6 +247,7 @@ events = _numbered(
     Column("reason", Text),
     Column("score", Float),
     Column("detail", Json),
+    Column("deleted_gallery", Text),  # the gallery's name, once it has no row
     Index(None, "gallery_id", "id"),
     Index(None, "subject_key", "id"),
 )
@@ -255,7 +281,8 @@ deliveries = _numbered(
 attempts = Table(
     "attempts",
     metadata,
-    Column("digest", LargeBinary, primary_key=True),  # of what is limited: a subject id or a key
+    Column("digest", LargeBinary, primary_key=True),  # of what is limited
+    _part_of("subject_key", "subjects", nullable=True, index=True),  # for a subject's lockout
     Column("failures", Integer, nullable=False),
     Column("until", Moment, nullable=False),
 )

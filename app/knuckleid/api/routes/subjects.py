@@ -33,6 +33,6 @@ async def read_subject(call: Call, subject_id: SubjectId) -> Subject:
     return await call.in_gallery(subjects.read, subject_id)
 
 
-@router.patch(SUBJECT, **operation("Rename, suspend or date a subject", STAFF))
+@router.patch(SUBJECT, **operation("Change a subject", STAFF, ConflictError))
 async def update_subject(call: Call, subject_id: SubjectId, change: SubjectChange) -> Subject:
     return await call.in_gallery(subjects.update, subject_id, change)
