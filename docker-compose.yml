@@ -24,6 +24,8 @@ x-knuckleid: &knuckleid
 services:
   database:
     image: postgres:17
+    # A replica under load takes about 30, so the default of 100 would be too few for four.
+    command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: knuckleid
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run make .env}
@@ -40,12 +42,15 @@ services:
   api:
     <<: *knuckleid
     command: [serve, --host, 0.0.0.0, --no-worker]
+    cpu_shares: 1024
     deploy:
       replicas: 2
 
   worker:
     <<: *knuckleid
     command: [worker]
+    # Niceness holds only within a container. This keeps a training from slowing the doors.
+    cpu_shares: 128
     healthcheck:
       disable: true # the image's check calls the API
 

@@ -17,6 +17,7 @@ from knuckleid.storage.rows import Window
 def create(installation: Installation, caller: Caller, new: NewGallery) -> Gallery:
     require_all_galleries(caller)
     with installation.database.write() as db:
+        galleries.lock(db, galleries.every(db)[0].id)  # `default`, so that creations take turns
         if any(gallery.name == new.name for gallery in galleries.every(db)):
             raise ConflictError(f"The gallery {new.name!r} exists already.")
         gallery = galleries.add(db, **new.model_dump())

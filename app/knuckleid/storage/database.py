@@ -1,7 +1,9 @@
 """Connections and transactions, and all that differs between SQLite and PostgreSQL."""
 
 import fcntl
+import math
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import MappingProxyType
@@ -29,20 +31,26 @@ _PATIENCE = MappingProxyType(
         "tcp_user_timeout": "15000",
     }
 )
-# An integrity error means that a row went while a request that points to it was under way.
-_PASSING_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.IntegrityError)
+_TRY_AGAIN = "The database could not serve the request. Try again."
+# Connections that a process keeps open on PostgreSQL. More are opened, and closed, as needed.
+IDLE_FOR_DURABLE_WRITES, IDLE_FOR_THE_REST = 2, 8
+
+
+class BrokenConstraintError(Exception):
+    """A statement broke a rule of the schema. That is a fault in the code, so no retry helps."""
 
 
 class Database:
     def __init__(self, url: str) -> None:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.write_failed_at = -math.inf  # by time.monotonic
         if self.is_sqlite:
             self._durable = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = FULL")
             self._quick = _engine(self.url, *_SQLITE_SESSION, "PRAGMA synchronous = NORMAL")
         else:
             # After a restart of the server, background reads soon renew the other pool.
-            self._durable = _engine(self.url, pool_pre_ping=True)
+            self._durable = _engine(self.url, idle=IDLE_FOR_DURABLE_WRITES, pre_ping=True)
             self._quick = _engine(self.url, "SET synchronous_commit = off")
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -66,22 +74,26 @@ class Database:
             try:
                 yield db
                 db.commit()
-            except BaseException:
+            except BaseException as error:
+                if isinstance(error, exc.OperationalError):
+                    self.write_failed_at = time.monotonic()
                 db.rollback()
                 raise
 
     def checkpoint(self) -> None:
-        """Move SQLite's journal into its file, without holding anyone up."""
+        """Move SQLite's journal into its file.
+
+        Like every checkpoint, it takes the writers' turn. Up to SQLite 3.51.2, one that runs
+        beside a commit can lose later commits (the WAL-reset bug, sqlite.org/wal.html).
+        """
         if self.is_sqlite:
-            with self.read() as db:
+            with self.read() as db, self._turn():
                 db.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
 
     def empty_journal(self) -> bool:
         """Drop the old pages in SQLite's journal. False while a long read still needs them."""
         if not self.is_sqlite:
             return True
-        self.checkpoint()
-        # Writers wait for as long as this does.
         with self._turn(), self._private("PRAGMA busy_timeout = 100") as db:
             return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
@@ -103,7 +115,7 @@ class Database:
     def compact(self, tables: Iterable[Table]) -> None:
         """Leave nothing of these tables' earlier content in their files. Needs room for a copy."""
         if self.is_sqlite:
-            with self._private("PRAGMA temp_store = FILE") as db:
+            with self._turn(), self._private("PRAGMA temp_store = FILE") as db:
                 db.exec_driver_sql("VACUUM")
             if not self.empty_journal():
                 raise SetupError("Another program is reading the database. End it and try again.")
@@ -156,15 +168,17 @@ def _parse(address: str) -> URL:
     return url
 
 
-def _engine(url: URL, *session: str, pool_pre_ping: bool = False) -> Engine:
+def _engine(
+    url: URL, *session: str, idle: int = IDLE_FOR_THE_REST, pre_ping: bool = False
+) -> Engine:
     try:
         engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",  # transactions are begun by hand, each in its own way
             hide_parameters=True,  # keeps people's data out of errors, and so out of logs
             pool_use_lifo=True,  # the last connection used has the warmest cache
-            pool_pre_ping=pool_pre_ping,
-            pool_size=8,
+            pool_pre_ping=pre_ping,
+            pool_size=idle,
             max_overflow=-1,  # the number of threads is the bound
         )
     except ImportError as error:
@@ -183,5 +197,16 @@ def _connect(engine: Engine) -> Iterator[Connection]:
     try:
         with engine.connect() as db:
             yield db
-    except _PASSING_FAULTS as error:
-        raise UnavailableError("The database could not serve the request. Try again.") from error
+    except (exc.OperationalError, exc.InterfaceError) as error:
+        raise UnavailableError(_TRY_AGAIN) from error
+    except exc.IntegrityError as error:
+        # PostgreSQL's further lines quote the row, which must stay out of the log.
+        cause = str(error.orig).splitlines()[0]
+        if _is_dangling_reference(error):  # a row went while a request pointed to it
+            raise UnavailableError(_TRY_AGAIN) from BrokenConstraintError(cause)
+        raise BrokenConstraintError(cause).with_traceback(error.__traceback__) from None
+
+
+def _is_dangling_reference(error: exc.IntegrityError) -> bool:
+    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
+    return code in ("23503", "SQLITE_CONSTRAINT_FOREIGNKEY")
