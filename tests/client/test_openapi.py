@@ -21,4 +21,4 @@ def test_each_route_names_its_errors_and_shows_a_request(admin):
             assert "`" in failure["description"]
             assert list(failure["content"]) == ["application/problem+json"]
         if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
-            assert body["example"]
+            assert "example" in body

@@ -19,27 +19,44 @@ def complete(document: Schema) -> None:
         "schema": GALLERY_NAME.json_schema(),
     }
     for path, operations in document["paths"].items():
-        for operation in operations.values():
+        for method, operation in operations.items():
             if "{gallery}" in path:
-                operation["parameters"] = [gallery, *operation.get("parameters", ())]
-            for body in (operation.get("requestBody", {}), *operation["responses"].values()):
-                if content := body.get("content", {}).get("application/json"):
-                    content["example"] = _example(content["schema"], components["schemas"])
+                operation["parameters"] = [dict(gallery), *operation.get("parameters", ())]
+            for answer in operation["responses"].values():
+                _add_example(answer, components["schemas"], is_request=False)
+            _add_example(operation.get("requestBody", {}), components["schemas"], is_request=True)
+            if method != "get":
+                _leave_target_open(operation)
 
 
-def _example(schema: Schema, known: Schema) -> object:
-    """Put together from the examples of the single fields."""
+def _add_example(body: Schema, known: Schema, *, is_request: bool) -> None:
+    if content := body.get("content", {}).get("application/json"):
+        content["example"] = _example(content["schema"], known, is_request)
+
+
+def _leave_target_open(operation: Schema) -> None:
+    """Take the examples from the parameters, or /docs would fill in whom to change or erase."""
+    for parameter in operation.get("parameters", ()):
+        parameter["schema"] = {k: v for k, v in parameter["schema"].items() if k != "examples"}
+
+
+def _example(schema: Schema, known: Schema, is_request: bool) -> object:
+    """An example made of those of the single fields.
+
+    A request's has the required fields only, so that running it sets nothing that was not meant.
+    """
     match schema:
         case {"examples": [first, *_]} | {"enum": [first, *_]} | {"const": first}:
             return first
         case {"$ref": reference}:
-            return _example(known[reference.rpartition("/")[2]], known)
+            return _example(known[reference.rpartition("/")[2]], known, is_request)
         case {"anyOf": [first, *_]}:
-            return _example(first, known)
+            return _example(first, known, is_request)
         case {"properties": fields}:
-            return {name: _example(field, known) for name, field in fields.items()}
+            names = schema.get("required", ()) if is_request else fields
+            return {name: _example(fields[name], known, is_request) for name in names}
         case {"items": item}:
-            return [_example(item, known)]
+            return [_example(item, known, is_request)]
         case {"type": "boolean"}:
             return False
     raise ValueError(f"This needs an example: {schema}")

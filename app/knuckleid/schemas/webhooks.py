@@ -18,7 +18,7 @@ class DeliveryStatus(StrEnum):
 
 
 class NewWebhook(Input):
-    url: HttpUrl = Field(examples=["https://doors.example.com/knuckleid"])
+    url: HttpUrl = Field(examples=["https://doors.example/knuckleid"])
     event_types: Annotated[list[EventType], Field(min_length=1, max_length=100)] | None = Field(
         None, description="All, if left out."
     )
@@ -26,7 +26,7 @@ class NewWebhook(Input):
 
 class Webhook(Output):
     id: Id
-    url: str = Field(examples=["https://doors.example.com/knuckleid"])
+    url: str = Field(examples=["https://doors.example/knuckleid"])
     event_types: list[EventType] | None
     enabled: bool = Field(description="False once the receiver has said 410.", examples=[True])
     created_at: Moment
