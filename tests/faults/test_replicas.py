@@ -1,3 +1,4 @@
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,8 +6,9 @@ import pytest
 
 from knuckleid.storage import tables
 from tests.api.training import prepare_trainer
+from tests.events.test_webhooks import add, log, receiver  # noqa: F401
 from tests.processes import API_ONLY
-from tests.service import G, image
+from tests.service import G, eventually, image
 
 pytestmark = pytest.mark.slow
 
@@ -71,3 +73,27 @@ def test_damaged_rows_are_reported_and_cost_no_more_than_themselves(serve, servi
     assert [replica.admin.who(finger) for finger in (0, 1, 5)] == [None, "employee-1", "employee-5"]
     warnings = " ".join(entry["message"] for entry in replica.log() if entry["level"] == "WARNING")
     assert "model_data.content" in warnings and "sample_data.crop/1 " in warnings
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+def test_an_erasure_holds_on_both_replicas_and_cancels_what_waits_to_be_sent(serve, receiver):  # noqa: F811
+    options = {"webhook_allow": "127.0.0.1", "token_seconds": 300}
+    one, other = (serve("--workers", "1", **options).admin for _ in range(2))
+    receiver.statuses["/hook"] = 500
+    webhook = add(one, f"{receiver.address}/hook")
+    one.enrol_all([1, 2])
+    assert [other.who(1), one.who(1), other.who(2)] == ["employee-1", "employee-1", "employee-2"]
+    theirs = {event["id"] for event in one.items(f"{G}/events", subject_id="employee-1")}
+    eventually(lambda: all(each["attempts"] for each in log(one, webhook)))
+
+    erasure = other.delete(f"{G}/subjects/employee-1").headers["Location"]
+    assert (one.who(1), other.who(1)) == (None, None)
+    eventually(lambda: one.read(erasure)["status"] == "complete")
+    sent_before = len(receiver.requests)
+    receiver.statuses["/hook"] = 204
+    eventually(lambda: not log(one, webhook, status="pending"), seconds=90)
+
+    assert {each["event_id"] for each in log(other, webhook, status="cancelled")} == theirs
+    later = [json.loads(body)["data"] for body, _ in receiver.at("/hook")[sent_before:]]
+    assert {each["subject_id"] for each in later} == {"employee-2", None}

@@ -1,6 +1,6 @@
 """The audit log."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -55,9 +55,9 @@ def by_id(db: Connection, event_ids: Collection[int]) -> dict[int, EventRow]:
     return {event.id: event for event in found}
 
 
-def of_subject(db: Connection, subject_key: int) -> Sequence[EventRow]:
+def of_subject(db: Connection, subject_key: int, window: Window) -> Rows[EventRow]:
     query = _DESCRIBED.where(events.c.subject_key == subject_key)
-    return _EVENTS.all(db, query.order_by(events.c.id))
+    return _EVENTS.page(db, query, events.c.id, window, newest_first=False)
 
 
 def page(

@@ -1,14 +1,19 @@
+from collections.abc import AsyncIterator
+
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import ADMINS, GALLERY, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByNumber
 from knuckleid.schemas import Erasure, Id, NewConsent, Page, Subject, SubjectExport, SubjectId
 from knuckleid.services.people import erasure, export, subjects
+from knuckleid.storage.rows import Window
 
 router = guarded_router("privacy")
 
 _ERASURE = GALLERY + "/erasures/{erasure_id}"
+_EVENTS = 500  # of an export, that are in memory at a time
 
 
 @router.put(SUBJECT + "/consent", **operation("Record a subject's consent", STAFF))
@@ -23,9 +28,27 @@ async def withdraw_consent(call: Call, subject_id: SubjectId) -> Subject:
     return await call.in_gallery(subjects.withdraw_consent, subject_id)
 
 
-@router.get(SUBJECT + "/export", **operation("Export all that is held on a subject", ADMINS))
-async def export_subject(call: Call, subject_id: SubjectId) -> SubjectExport:
-    return await call.in_gallery(export.export, subject_id)
+@router.get(
+    SUBJECT + "/export",
+    response_model=SubjectExport,
+    **operation("Export all that is held on a subject", ADMINS),
+)
+async def export_subject(call: Call, subject_id: SubjectId) -> Response:
+    subject_key, rest = await call.in_gallery(export.export, subject_id)
+
+    async def parts() -> AsyncIterator[str]:
+        yield rest.model_dump_json(exclude={"events"}).removesuffix("}") + ',"events":['
+        cursor = None
+        while True:
+            page = await call.in_gallery(export.history, subject_key, Window(cursor, _EVENTS))
+            comma = "," if cursor and page.items else ""
+            yield comma + ",".join(event.model_dump_json() for event in page.items)
+            if page.next_cursor is None:
+                break
+            cursor = int(page.next_cursor)
+        yield "]}"
+
+    return StreamingResponse(parts(), media_type="application/json")
 
 
 @router.delete(SUBJECT, status_code=204, **operation("Erase a subject", STAFF))

@@ -1,6 +1,6 @@
 """When a training starts by itself."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -38,10 +38,10 @@ def _cause(db: Connection, settings: Settings, gallery: GalleryRow) -> str | Non
     delay = timedelta(seconds=settings.training_delay_seconds)
     if models.is_active_retired(db, gallery.id):
         asked_at = erasures.oldest_pending(db, gallery.id) or now()
-        has_waited = now() - asked_at >= min(delay, ERASURE_DELAY)
+        has_waited = _since(asked_at) >= min(delay, ERASURE_DELAY)
         return "erasure" if has_waited and not _failed_lately(db, gallery) else None
     has_changed = gallery.changes > CHANGED_FRACTION * gallery.trained_samples
-    is_quiet = now() - gallery.changed_at >= delay
+    is_quiet = _since(gallery.changed_at) >= delay
     if settings.auto_train and has_changed and is_quiet:
         has_enough = samples.count_subjects(db, gallery.id, MIN_SUBJECTS) == MIN_SUBJECTS
         return "changes" if has_enough else None
@@ -52,7 +52,12 @@ def _failed_lately(db: Connection, gallery: GalleryRow) -> bool:
     return any(
         job.cause == "erasure"
         and job.status != TrainingStatus.SUCCEEDED
-        and now() - job.finished_at < PAUSE_AFTER_FAILURE
+        and _since(job.finished_at) < PAUSE_AFTER_FAILURE
         for job in trainings.page(db, gallery.id, Window(None, 1)).records
         if job.finished_at
     )
+
+
+def _since(moment: datetime) -> timedelta:
+    """The time since a moment. One in the future, by a clock that was wrong, delays nothing."""
+    return abs(now() - moment)
