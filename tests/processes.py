@@ -29,10 +29,12 @@ class Replica:
 
     @cached_property
     def admin(self):
-        address = self.address
+        return self.new_caller("admin")
+
+    def new_caller(self, role):
+        assert self.address
         with open_installation(self.settings) as installation:
-            key = keys.create(installation, None, NewKey(name="admin", role="admin")).key
-        return self._stack.enter_context(Caller(address, key))
+            return self.using(keys.create(installation, None, NewKey(name=role, role=role)).key)
 
     def using(self, key):
         """With a connection of its own."""

@@ -8,6 +8,7 @@ from pathlib import Path
 Layout = dict[str, list[Path]]  # subject -> images
 
 IMAGE_SUFFIXES = (
+    ".avif",
     ".bmp",
     ".gif",
     ".heic",

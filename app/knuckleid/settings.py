@@ -29,7 +29,7 @@ class Settings(BaseSettings):
     threads: int = Field(4, ge=1)  # so that a wait for the database does not idle a process
     max_queued_requests: int = Field(64, ge=0)
     upload_seconds: float = Field(10, gt=0, le=3600)
-    upload_memory_mb: int = Field(128, ge=1)
+    upload_memory_mb: int = Field(256, ge=1)
     log_requests: bool = True
     metrics_token: str | None = Field(None, min_length=16, repr=False)
 

@@ -13,13 +13,16 @@ from PIL import ExifTags, Image
 
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.image_limits import MAX_IMAGE_BYTES
+from knuckleid.recognition.capture.cost import cost, plain_cost
 from knuckleid.recognition.capture.images import decode_crop, encode_crop, read_picture
 from knuckleid.recognition.capture.reading import capture
 from knuckleid.recognition.synthetic import synthetic_crop
 from tests.capture.pictures import as_file
+from tests.costly import with_repeated_scan
 
 CROP = synthetic_crop(1)
 GREY = Image.fromarray(CROP)
+PHOTO = Image.fromarray(np.tile(CROP, (4, 3))).convert("RGB")
 
 
 def heic(image):
@@ -50,6 +53,7 @@ LOSSY = {
     "progressive JPEG": as_file(GREY.convert("RGB"), "JPEG", quality=90, progressive=True),
     "CMYK JPEG": as_file(GREY.convert("CMYK"), "JPEG", quality=90),
     "lossy WebP": as_file(GREY, "WEBP", quality=90),
+    "AVIF": as_file(GREY.convert("RGB"), "AVIF", quality=90),
     "HEIC": heic(GREY.convert("RGB")),
 }
 FILES = LOSSLESS | LOSSY
@@ -121,6 +125,59 @@ def test_a_file_cut_short_says_so(name):
         capture(FILES[name][: len(FILES[name]) // 3])
 
 
+JPEGS = {
+    "grey": {"image": GREY},
+    "colour": {"image": PHOTO},
+    "with restarts": {"image": PHOTO, "restart_marker_rows": 1},
+    "with a thumbnail's end marker": {"image": PHOTO, "comment": b"\xff\xd9"},
+    "progressive": {"image": PHOTO, "progressive": True},
+}
+
+
+def jpeg_of(image, **options):
+    return as_file(image, "JPEG", quality=90, **options)
+
+
+@pytest.mark.parametrize("name", JPEGS)
+@pytest.mark.parametrize("lacking", [1, 2, 20])
+def test_a_jpeg_that_lacks_its_last_bytes_gives_its_picture(name, lacking):
+    whole = jpeg_of(**JPEGS[name])
+    differs = read_picture(whole[:-lacking]).pixels != read_picture(whole).pixels
+    assert differs.mean() < (0.02 if lacking > 2 else 1e-9)
+
+
+@pytest.mark.parametrize("name", JPEGS)
+def test_a_jpeg_that_lacks_a_real_part_is_refused(name):
+    whole = jpeg_of(**JPEGS[name])
+    for share in np.arange(0.02, 0.95, 0.04):
+        with pytest.raises(UnreadableImageError, match="cut short"):
+            read_picture(whole[: int(share * len(whole))])
+
+
+def test_a_repeated_scan_is_refused_and_scans_in_an_appended_video_do_not_count():
+    with pytest.raises(UnreadableImageError, match="scans"):
+        read_picture(with_repeated_scan(GREY))
+    assert read_picture(FILES["progressive JPEG"] + b"\xff\xda\0\2" * 100).size == GREY.size
+
+
+def test_no_picture_is_held_at_more_than_16_megapixels():
+    picture = read_picture(as_file(Image.new("L", (4200, 4000)), "BMP"))
+    assert (picture.size, picture.finer().pixels.shape) == ((4200, 4000), (2000, 2100))
+
+
+def test_only_ordinary_files_count_as_plain():
+    for name in ("PNG", "colour", "JPEG", "progressive JPEG"):
+        assert plain_cost(FILES[name]) == cost(FILES[name])
+    empty_chunk = struct.pack(">I4sI", 0, b"IDAT", zlib.crc32(b"IDAT"))
+    for content in (
+        FILES["HEIC"],
+        with_repeated_scan(GREY),
+        FILES["JPEG"][:2] + b"\xff\xfe\0\2" * 1000 + FILES["JPEG"][2:],
+        FILES["PNG"][:33] + empty_chunk * 1000 + FILES["PNG"][33:],
+    ):
+        assert plain_cost(content) is None
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "empty"), (b"%PDF-1.7", "not a JPEG"), (as_file(GREY, "EPS"), "not a JPEG")],
@@ -146,9 +203,10 @@ def test_too_many_bytes_are_refused():
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.sampled_from(list(FILES)), st.integers(0, 300), st.binary(min_size=1, max_size=4))
 def test_a_damaged_file_gives_a_result_or_one_of_our_errors(name, place, damage):
-    content = FILES[name]
+    content = FILES[name][:place] + damage + FILES[name][place + len(damage) :]
+    assert (plain_cost(content) or 0) >= 0
     try:
-        result = capture(content[:place] + damage + content[place + len(damage) :])
+        result = capture(content)
     except (UnreadableImageError, ImageTooLargeError):
         return
     assert bool(result.knuckles) != bool(result.retake)

@@ -5,9 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
-from knuckleid.api.server.dispatch import MAX_CONNECTIONS
+from knuckleid.api.server.connections import MAX_CONNECTIONS
 from tests.processes import API_ONLY, is_alive
 from tests.service import COMMAND, Caller, G, environment, eventually, image
 
@@ -25,14 +26,25 @@ def process_that_answers(replica, caller):
     return eventually(logged)[0]["process"]
 
 
-def test_connections_are_shared_out_evenly_and_the_metrics_add_up(serve):
+def test_both_processes_answer_and_the_metrics_add_up(serve):
     replica = serve(*TWO, "--no-worker")
-    first = replica.admin
-    first.enrol_all([1])
-    callers = [first, *(replica.using(first.key) for _ in range(5))]
-    processes = [process_that_answers(replica, caller) for caller in callers]
-    assert processes[0] != processes[1] and processes == processes[:2] * 3
-    assert 'decision="match",operation="identify"} 6.0' in first.get("/metrics").text
+    admin = replica.admin
+    admin.enrol_all([1])
+    for process in replica.children("api.server.process"):
+        process.suspend()
+        with Caller(replica.address, admin.key) as caller:
+            assert process_that_answers(replica, caller) != process.pid
+        process.resume()
+    assert 'decision="match",operation="identify"} 2.0' in admin.get("/metrics").text
+
+
+def test_the_processes_share_no_file_that_a_cleaner_could_remove(serve):
+    replica = serve(*TWO, "--no-worker")
+    assert replica.admin.get("/readyz").is_success
+    for process in replica.children("api.server.process"):
+        shared = {it.path for it in process.memory_maps(grouped=False) if "s" in it.perms}
+        named = {path for path in shared if Path(path).exists() and "gconv" not in path}
+        assert {Path(path).parent for path in named} <= {replica.settings.data_dir}
 
 
 def test_connections_that_end_all_at_once_make_room_for_as_many(serve):
@@ -71,16 +83,12 @@ def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_no
     replacement.resume()
     eventually(lambda: admin.get("/readyz").is_success, seconds=60)
     eventually(lambda: replica.children("background.worker"))
-    eventually(lambda: _new_connection_gets(replica, replacement.pid))
-
-    shared_folder = Path(replacement.cmdline()[-1])
+    (last := psutil.Process(survivor)).kill()
+    eventually(lambda: not is_alive(last))
+    with Caller(replica.address, admin.key) as newcomer:
+        assert process_that_answers(replica, newcomer) == replacement.pid
+        assert 'decision="match",operation="identify"} 3.0' in newcomer.get("/metrics").text
     replica.kill()
-    assert not shared_folder.exists()
-
-
-def _new_connection_gets(replica, pid):
-    with Caller(replica.address, replica.admin.key) as caller:
-        return process_that_answers(replica, caller) == pid
 
 
 def test_a_stop_takes_no_new_connection_and_finishes_the_request_under_way(serve):

@@ -12,6 +12,8 @@ from starlette.types import Receive, Scope, Send
 
 from knuckleid.api import openapi, problems, static_files
 from knuckleid.api.observer import observe
+from knuckleid.api.resources.peers import Peers
+from knuckleid.api.resources.runtime import Runtime, start_runtime
 from knuckleid.api.routes import (
     decisions,
     events,
@@ -26,8 +28,6 @@ from knuckleid.api.routes import (
     trainings,
     webhooks,
 )
-from knuckleid.api.server.roster import Roster
-from knuckleid.api.server.runtime import Runtime, start_runtime
 from knuckleid.errors import KnuckleidError
 from knuckleid.settings import Settings, read_settings
 
@@ -40,7 +40,7 @@ _ROUTES = (
 
 class _Application(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Not a middleware, since none of those sees the answer to an unexpected error."""
+        """Observe each request here, since no middleware sees the answer to an unexpected error."""
         if scope["type"] == "http":
             await observe(super().__call__, scope, receive, send)
         else:
@@ -53,10 +53,10 @@ class _Application(FastAPI):
         return self.openapi_schema
 
 
-def create_app(settings: Settings | None = None, roster: Roster | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, peers: Peers | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Runtime]]:
-        with start_runtime(settings or read_settings(), roster) as runtime:
+        with start_runtime(settings or read_settings(), peers) as runtime:
             yield {"runtime": runtime}
 
     api_routes = [route for module in _ROUTES for route in module.router.routes]

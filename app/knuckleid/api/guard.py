@@ -10,7 +10,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from knuckleid import errors
 from knuckleid.api import problems
-from knuckleid.api.bodies import Bodies
 from knuckleid.api.calls import Call
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import MAX_IMAGES, GalleryName, Role
@@ -48,9 +47,8 @@ class GuardedRoute(APIRoute):
         roles = (self.openapi_extra or {})["x-roles"]
 
         async def guarded(request: Request) -> Response:
-            bodies: Bodies = request.state.runtime.bodies
-            with bodies.limited(request.receive, is_json=bool(self.body_field)) as receive:
-                call = Call(request, receive)
+            call = Call(request)
+            with call.limiting_body(is_json=bool(self.body_field)):
                 await _admit(call, roles)
                 response = await handler(call)
             response.raw_headers.append((b"cache-control", b"no-store"))
@@ -60,7 +58,7 @@ class GuardedRoute(APIRoute):
 
 
 async def _admit(call: Call, roles: Sequence[Role]) -> None:
-    call.lane.require_room()  # shedding is cheapest before the body is parsed
+    call.require_room()  # shedding is cheapest before the body is parsed
     caller = await call.presumed_caller()
     if caller.role not in roles:
         raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
@@ -95,7 +93,7 @@ def operation(
     extra: dict[str, Any] = {"x-roles": list(roles), "security": [{"key": []}]}
     responses = document_errors(*_ALWAYS, *(_OF_IMAGES if images else ()), *own_errors)
     if images:
-        extra["requestBody"] = _image_parts(*images)
+        extra["requestBody"] = _image_body(*images)
     arguments = {"summary": summary, "responses": responses, "openapi_extra": extra}
     if returns:
         responses[200] = {"content": {returns: {"schema": {"type": "string", "format": "binary"}}}}
@@ -114,11 +112,13 @@ def document_errors(*kinds: type[KnuckleidError]) -> dict[int | str, dict[str, A
     }
 
 
-def _image_parts(least: int, most: int) -> dict[str, Any]:
-    files = {"type": "string", "format": "binary"}
-    image = {"type": "array", "items": files, "minItems": least, "maxItems": most}
+def _image_body(least: int, most: int) -> dict[str, Any]:
+    # With no `type`, as OpenAPI 3.1 has it for bytes. A generated client would insist on text.
+    file = {"format": "binary", "contentMediaType": "application/octet-stream"}
+    image = {"type": "array", "items": file, "minItems": least, "maxItems": most}
     form = {"type": "object", "required": ["image"], "properties": {"image": image}}
-    return {"required": True, "content": {"multipart/form-data": {"schema": form}}}
+    bare = {"application/octet-stream": {"schema": file}} if least == 1 else {}
+    return {"required": True, "content": {"multipart/form-data": {"schema": form}, **bare}}
 
 
 def _require_gallery_name(name: str) -> None:

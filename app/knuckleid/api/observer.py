@@ -7,7 +7,7 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from knuckleid.api.server.runtime import Runtime
+from knuckleid.api.resources.runtime import Runtime
 from knuckleid.logs import REQUEST_ID
 
 logger = logging.getLogger("knuckleid.requests")
@@ -29,15 +29,16 @@ async def observe(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> N
             message["headers"] = [*message.get("headers", ()), (_HEADER, request_id)]
         await send(message)
 
+    runtime.peers.own.under_way += 1
     try:
-        with runtime.metrics.under_way.track_inprogress():
-            await app(scope, receive, sending)
+        await app(scope, receive, sending)
     finally:
+        runtime.peers.own.under_way -= 1
         _report(runtime, scope, status, time.perf_counter() - started)
 
 
 def _request_id(scope: Scope) -> bytes:
-    """That of a proxy or of the caller, if it is plain enough to log."""
+    """The id that a proxy or the caller gave, if it is safe to log. Else a new one."""
     given: bytes = dict(scope["headers"]).get(_HEADER, b"")
     return given if _PLAIN_ID.fullmatch(given) else secrets.token_hex(8).encode()
 

@@ -1,4 +1,4 @@
-"""Images from a multipart body, parsed in memory as it streams: no probe ever touches a disk."""
+"""The images of a request's body, read in memory as it streams: no probe ever touches a disk."""
 
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
@@ -10,11 +10,11 @@ from knuckleid.errors import (
     RequestTooLargeError,
     UnsupportedMediaError,
 )
-from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size
+from knuckleid.image_limits import require_image_size, require_request_size
 from knuckleid.schemas import MAX_IMAGES
 
 _MAX_OTHER_BYTES = 256 * 1024  # boundaries, headers, and parts that are not images
-_HOW = "Send each image as a multipart/form-data part named `image`."
+_HOW = "Send each image as a multipart/form-data part named `image`, or one as the whole body."
 
 
 class _Parts:
@@ -46,6 +46,7 @@ class _Parts:
         self._size += end - start
         self.image_bytes += end - start
         require_image_size(self._size, image=len(self.images))
+        require_request_size(self.image_bytes)
         self._chunks.append(data[start:end])
 
     def on_part_end(self) -> None:
@@ -58,23 +59,49 @@ class _Parts:
 
 
 async def read_images(request: Request) -> list[bytes]:
+    """Small cameras and `curl --data-binary` name any media type, so few are refused."""
+    media_type, options = parse_options_header(request.headers.get("content-type"))
+    media_type, boundary = media_type.lower(), options.get(b"boundary")
+    announced = int(request.headers.get("content-length", 0))
+    try:
+        if media_type == b"multipart/form-data" and boundary:
+            require_request_size(announced - _MAX_OTHER_BYTES)
+            images = await _read_parts(request, boundary)
+        elif media_type.startswith((b"multipart/", b"application/json")):
+            raise UnsupportedMediaError(_HOW)
+        else:
+            require_image_size(announced, image=0)
+            images = await _read_whole(request)
+    except ClientDisconnect:
+        raise InvalidRequestError("The body is cut short.") from None
+    if not images:
+        raise InvalidRequestError(f"The request holds no image. {_HOW}")
+    return images
+
+
+async def _read_whole(request: Request) -> list[bytes]:
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        require_image_size(size, image=0)
+        chunks.append(chunk)
+    return [b"".join(chunks)] if size else []
+
+
+async def _read_parts(request: Request, boundary: bytes) -> list[bytes]:
     parts = _Parts()
     try:
-        await _feed(request, parts)
+        await _feed(request, boundary, parts)
     except FormParserError as error:
         raise InvalidRequestError(f"The multipart body is malformed: {error}.") from None
-    except ClientDisconnect:
-        pass
     if not parts.is_complete:
         raise InvalidRequestError("The multipart body is cut short.")
-    if not parts.images:
-        raise InvalidRequestError(f"The request holds no image. {_HOW}")
     return parts.images
 
 
-async def _feed(request: Request, parts: _Parts) -> None:
+async def _feed(request: Request, boundary: bytes, parts: _Parts) -> None:
     parser = MultipartParser(
-        _boundary(request),
+        boundary,
         {
             "on_header_field": parts.on_header_field,
             "on_header_value": parts.on_header_value,
@@ -90,15 +117,3 @@ async def _feed(request: Request, parts: _Parts) -> None:
         received += len(chunk)
         if received - parts.image_bytes > _MAX_OTHER_BYTES:
             raise RequestTooLargeError(f"The request holds too much that is no image. {_HOW}")
-
-
-def _boundary(request: Request) -> bytes:
-    media_type, options = parse_options_header(request.headers.get("content-type"))
-    if media_type.lower() != b"multipart/form-data" or not options.get(b"boundary"):
-        raise UnsupportedMediaError(_HOW)
-    if (
-        int(request.headers.get("content-length", 0))
-        > MAX_IMAGES * MAX_IMAGE_BYTES + _MAX_OTHER_BYTES
-    ):
-        raise RequestTooLargeError(f"The request is larger than {MAX_IMAGES} images can be.")
-    return options[b"boundary"]

@@ -4,6 +4,7 @@ import logging
 import signal
 import sys
 import threading
+import time
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,7 +41,7 @@ def serve(
     """Migrate the database, then serve the API."""
     from joblib.externals.loky import cpu_count  # heeds a container's quota
 
-    from knuckleid.api.server.dispatch import dispatching
+    from knuckleid.api.server.supervisor import server_processes
     from knuckleid.logs import configure_logging
     from knuckleid.services.children import worker_process
     from knuckleid.services.installation import open_installation
@@ -54,13 +55,14 @@ def serve(
     with (
         open_installation(settings) as installation,
         worker_process(settings) if worker else nullcontext(),
-        dispatching(settings, host, port, processes) as dispatcher,
+        server_processes(settings, host, port, processes) as supervisor,
     ):
         logger.info("Starting. The first start compiles the matcher, which takes a while.")
-        host, port = dispatcher.open()
+        host, port = supervisor.wait_until_ready()
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         _greet(installation, address, first_key)
-        dispatcher.run()
+        while True:  # until a signal's handler exits
+            time.sleep(0.1)  # a longer sleep would miss a signal that reaches another thread
 
 
 def _greet(installation: "Installation", address: str, first_key: bool) -> None:

@@ -7,11 +7,10 @@ kernel closes it when the parent dies, and the child takes that as its signal to
 import logging
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from knuckleid.logs import configure_logging
@@ -28,17 +27,12 @@ _PATIENCE_SECONDS = 25  # longer than a server waits for its last requests
 
 @contextmanager
 def spawn(
-    module: str,
-    settings: Settings,
-    *arguments: object,
-    shared: socket.socket | None = None,
-    variables: Mapping[str, str] | None = None,
+    module: str, settings: Settings, *arguments: object, inherited: Sequence[int] = ()
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a module of knuckleid until the block ends."""
+    """Run a module of knuckleid until the block ends. `inherited` are file descriptors."""
     words = [sys.executable, "-P", "-m", f"knuckleid.{module}", *map(str, arguments)]
-    environment = {**_ONE_HEAP, **os.environ, **_ONE_THREAD, **(variables or {})}
+    environment = {**_ONE_HEAP, **os.environ, **_ONE_THREAD}
     reader, writer = os.pipe()
-    inherited = [shared.fileno()] if shared else []
     child = subprocess.Popen(words, stdin=reader, env=environment, pass_fds=inherited)
     os.close(reader)
     try:
@@ -59,13 +53,18 @@ def worker_process(settings: Settings) -> Iterator[None]:
 
     def run_one() -> None:
         with spawn("services.background.worker", settings) as child:
-            while not stop.wait(0.5):
-                if child.poll() is not None:
-                    logger.warning("The worker ended with %d. Starting another.", child.returncode)
-                    return
+            watch(child, "The worker", stop)
 
     with repeating(stop, {run_one: 1}):
         yield
+
+
+def watch(child: subprocess.Popen[bytes], name: str, stop: threading.Event) -> None:
+    """Wait until the child has ended or `stop` is set."""
+    while not stop.wait(0.1):
+        if child.poll() is not None:
+            logger.warning("%s ended with %d. Starting another.", name, child.returncode)
+            return
 
 
 def attach(when_orphaned: Callable[[], object]) -> Settings:
@@ -75,9 +74,9 @@ def attach(when_orphaned: Callable[[], object]) -> Settings:
     configure_logging()
     settings = Settings.model_validate_json(sys.stdin.readline())
 
-    def watch() -> None:
+    def wait_for_parent() -> None:
         os.read(sys.stdin.fileno(), 1)
         when_orphaned()
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=wait_for_parent, daemon=True).start()
     return settings

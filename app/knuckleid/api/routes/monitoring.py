@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from knuckleid import errors
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import document_errors, function_name
-from knuckleid.api.server.runtime import Runtime
+from knuckleid.api.resources.runtime import Runtime
 from knuckleid.schemas import Role
 from knuckleid.services import monitoring
 from knuckleid.services.access import key_digest, require_all_galleries
@@ -34,7 +34,7 @@ async def read_metrics(request: Request) -> Response:
         if caller.role is not Role.ADMIN:
             raise errors.ForbiddenError("This needs a key of role admin, or the metrics token.")
         require_all_galleries(caller)
-    text = await call.runtime.lane_for_monitoring.run(lambda: _render(call.runtime))
+    text = await call.runtime.pool_for_monitoring.run(lambda: _render(call.runtime))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 

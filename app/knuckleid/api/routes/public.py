@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 
 from knuckleid.api.guard import document_errors, function_name
-from knuckleid.api.server.runtime import Runtime
+from knuckleid.api.resources.runtime import Runtime
 from knuckleid.errors import UnavailableError
 from knuckleid.schemas import Health, PublicKeys
 

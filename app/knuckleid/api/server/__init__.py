@@ -1,1 +1,1 @@
-"""Processes, connections and thread pools."""
+"""Serving with uvicorn: the processes and their connections."""

@@ -4,11 +4,15 @@ import asyncio
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from knuckleid.errors import UnavailableError
+from knuckleid.schemas import Problem
+
+MAX_CONNECTIONS = 2048  # of one process
 _MAX_HEAD_BYTES = 64 * 1024
 
 
-class Connection(HttpToolsProtocol):
-    """Cuts off a head that is slow or endless, and the endless rest of a refused body."""
+class BoundedHttpProtocol(HttpToolsProtocol):
+    """Cuts off a connection too many, a slow or endless head, and the rest of a refused body."""
 
     _cut_off: asyncio.TimerHandle | None = None
     _head_bytes: int | None = None  # None outside a head
@@ -16,6 +20,9 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._start_clock(self.timeout_keep_alive)
+        if len(self.connections) > MAX_CONNECTIONS:
+            transport.write(_refusal())
+            transport.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -25,6 +32,8 @@ class Connection(HttpToolsProtocol):
         if self._head_bytes is not None:
             self._head_bytes += len(data)
         super().data_received(data)
+        if self not in self.connections:  # it has become a WebSocket, whose route sets its limits
+            return
         if (self._head_bytes or 0) > _MAX_HEAD_BYTES:
             self.send_400_response("The request's headers are too large.")
         elif self.cycle is None or self.cycle.response_complete:
@@ -47,3 +56,14 @@ class Connection(HttpToolsProtocol):
         if self._cut_off:
             self._cut_off.cancel()
             self._cut_off = None
+
+
+def _refusal() -> bytes:
+    error = UnavailableError("The service has too many connections. Try again.")
+    problem = Problem(title="Service Unavailable", status=503, code=error.code, detail=str(error))
+    body = problem.model_dump_json(exclude_none=True)
+    head = (
+        f"HTTP/1.1 503 {problem.title}\r\nRetry-After: {error.retry_after}\r\nConnection: close\r\n"
+        f"Content-Type: application/problem+json\r\nContent-Length: {len(body)}\r\n\r\n"
+    )
+    return (head + body).encode()

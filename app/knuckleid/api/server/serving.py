@@ -7,18 +7,18 @@ from contextlib import contextmanager
 import uvicorn
 
 from knuckleid.api.app import create_app
-from knuckleid.api.server.connections import Connection
-from knuckleid.api.server.roster import Roster
+from knuckleid.api.resources.peers import Peers
+from knuckleid.api.server.connections import BoundedHttpProtocol
 from knuckleid.errors import SetupError
 from knuckleid.settings import Settings
 
 
-def configure(settings: Settings, roster: Roster | None = None) -> uvicorn.Config:
+def configure(settings: Settings, peers: Peers | None = None) -> uvicorn.Config:
     return uvicorn.Config(
-        create_app(settings, roster),
+        create_app(settings, peers),
         host="127.0.0.1",
         port=0,
-        http=Connection,
+        http=BoundedHttpProtocol,
         lifespan="on",
         ws="none",
         log_config=None,

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -15,18 +16,24 @@ _MAX_WAIT_SECONDS = 10  # by then the caller has given up, or should be told to 
 _TOO_BUSY = "The service is too busy. Try again."
 
 
-class Lane(ThreadPoolExecutor):
+class ThreadPool(ThreadPoolExecutor):
+    """One key gets at most half of the threads, and cannot keep another out of the queue."""
+
     def __init__(self, name: str, threads: int, queue: int) -> None:
         super().__init__(threads, name)
         self._capacity = threads + queue
-        self._taken = 0
+        self._taken = Counter[bytes]()  # places, by key
+        self._turns = defaultdict[bytes, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(max(1, threads // 2))
+        )
 
-    def require_room(self) -> None:
-        if self._taken >= self._capacity:
+    def require_room(self, key: bytes) -> None:
+        if self._taken[key] and self._taken.total() >= self._capacity:
             raise UnavailableError(_TOO_BUSY)
 
-    async def run(self, work: Callable[[], Result]) -> Result:
-        self.require_room()
+    async def run(self, work: Callable[[], Result], key: bytes = b"") -> Result:
+        """`key` is the digest of a valid key. Work for nobody known counts as that of one key."""
+        self.require_room(key)
         deadline = time.monotonic() + _MAX_WAIT_SECONDS
         context = contextvars.copy_context()  # which holds the request's id, for the log
 
@@ -35,8 +42,11 @@ class Lane(ThreadPoolExecutor):
                 raise UnavailableError(_TOO_BUSY)
             return context.run(work)
 
-        self._taken += 1
+        self._taken[key] += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self, work_unless_late)
+            async with self._turns[key]:
+                return await asyncio.get_running_loop().run_in_executor(self, work_unless_late)
         finally:
-            self._taken -= 1
+            self._taken[key] -= 1
+            if not self._taken[key]:
+                del self._taken[key], self._turns[key]

@@ -1,0 +1,1 @@
+"""What a server process holds for its requests: threads, memory, decoders and counts."""
