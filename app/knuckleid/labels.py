@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from knuckleid.text import canonical
+
 _FACILITY_AND_NUMBER = re.compile(r"([0-9]+) *: *([0-9]+)")
 _DECIMAL = re.compile(r"([0-9]+)(?:\.0+)?")
 _BYTES = re.compile(r"[0-9a-f]{2}(?:[: -][0-9a-f]{2}){3,}")
@@ -12,7 +14,7 @@ _NUMBER_BITS = 16  # of a card's own number, in the 26- and 34-bit Wiegand forma
 
 def folded(text: str) -> str:
     """Text without its letter case, its Unicode form and its spare spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return canonical(unicodedata.normalize("NFKC", text).casefold())
 
 
 def card_number(written: str) -> str:

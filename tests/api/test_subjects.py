@@ -1,5 +1,6 @@
 from urllib.parse import quote
 
+from knuckleid.storage import subjects
 from tests.service import G, from_now, problem
 
 SUBJECTS = f"{G}/subjects"
@@ -87,3 +88,71 @@ def test_a_deleted_gallery_leaves_nothing_to_its_namesake(service, admin):
     admin.post("/v1/galleries", json={"name": "annex"})
     assert admin.who(1, gallery=annex) is None
     assert problem(door.identify(1, 6, gallery=annex)) == (403, "forbidden")
+
+
+def test_ids_that_look_alike_are_one_id(admin):
+    assert admin.enrol(1, subject=quote("Jose\u0301 ")).json()["subject_id"] == "José"
+    for spelling in ("José", "Jose\u0301", " José", "José\u00a0", "\ufeffJosé\u200b"):
+        assert problem(admin.post(SUBJECTS, json={"id": spelling})) == (409, "conflict")
+        assert admin.read(f"{SUBJECTS}/{quote(spelling)}")["id"] == "José"
+        assert admin.verify(quote(spelling), 1).json()["subject_id"] == "José"
+        assert admin.items(f"{G}/events", subject_id=spelling)
+    assert admin.enrol(1, shots=[1, 2], subject=quote("Jose\u0301")).json()["added"] == 1
+    for blank in (" ", " .. ", "\u200b"):
+        assert admin.post(SUBJECTS, json={"id": blank}).status_code == 422
+
+
+def test_lookalike_ids_of_an_older_version_stay_apart_and_reachable(service, admin):
+    ids = ["ann ", "ann", "e\u0301"]
+    with service.installation.database.write() as db:
+        for each in ids:
+            subjects.create(db, 1, each)
+    assert [admin.read(f"{SUBJECTS}/{quote(each)}")["id"] for each in ids] == ids
+    assert problem(admin.post(SUBJECTS, json={"id": "é"})) == (409, "conflict")
+
+
+def test_an_id_can_be_changed_and_all_else_stays(admin):
+    admin.enrol_all([1, 2])
+    before = admin.patch(f"{SUBJECTS}/employee-1", json={"name": "Ann", "cards": ["7"]}).json()
+    assert problem(admin.patch(f"{SUBJECTS}/employee-1", json={"id": "employee-2 "}))[0] == 409
+    assert admin.patch(f"{SUBJECTS}/employee-1", json={"id": "0017"}).json() == before | {
+        "id": "0017"
+    }
+    assert admin.get(f"{SUBJECTS}/employee-1").status_code == 404
+    assert admin.who(1) == admin.items(SUBJECTS, search="0017 ann")[0]["id"] == "0017"
+    events = admin.items(f"{G}/events", subject_id="0017")
+    assert events[-1]["type"] == "subject.created" and "employee-1" not in str(events)
+
+
+def test_search_ignores_accents_and_the_kind_of_apostrophe(admin):
+    admin.post(SUBJECTS, json={"id": "1", "name": "Jose\u0301 Łukasz Søren O'Connor"})
+    admin.post(SUBJECTS, json={"id": "2", "name": "Joan Connor"})
+    for words in ("jose", "JOSÉ o\u2019connor", "oconnor", "lukasz soren"):
+        assert [each["id"] for each in admin.items(SUBJECTS, search=words)] == ["1"]
+
+
+def test_only_rfc_3339_is_a_time(admin):
+    before = admin.post(SUBJECTS, json={"id": "ann"}).json()
+    for time in (
+        "20301231",
+        20301231,
+        1.9e9,
+        "2030-12-31",
+        "2030-12-31T09:00Z",
+        "2030-12-31T09:00:00+01",
+    ):
+        assert admin.patch(f"{SUBJECTS}/ann", json={"erase_at": time}).status_code == 422, time
+        assert admin.get(f"{G}/events", params={"since": time}).status_code == 422, time
+    assert admin.patch(G, json={"erase_after_idle_days": True}).status_code == 422
+    assert admin.read(f"{SUBJECTS}/ann") == before
+
+
+def test_a_time_at_the_edge_of_the_range_can_be_read_back(service, admin, start):
+    first, last = "1900-01-01T00:00:00+23:00", "9998-12-31T23:59:59-05:00"
+    admin.post(SUBJECTS, json={"id": "ann", "valid_from": first, "valid_until": last})
+    key = admin.post("/v1/keys", json={"name": "a", "role": "admin", "expires_at": last}).json()
+    again = start().using(key["key"])
+    assert again.items(SUBJECTS)[0]["valid_until"] == key["expires_at"] == "9999-01-01T04:59:59Z"
+    assert len(again.items("/v1/keys")) == 3
+    too_late = {"valid_until": "9999-12-31T23:59:59-05:00"}
+    assert admin.patch(f"{SUBJECTS}/ann", json=too_late).status_code == 422

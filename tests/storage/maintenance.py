@@ -53,7 +53,7 @@ def decisions(admin):
 
 
 def contents(settings):
-    """Every row, decrypted, but for what a restore or a rotation adds."""
+    """Every row, decrypted, but for what a restore, a rotation or a running server adds."""
     added = {"generation", "backup.restored", "encryption.rotated"}
     with open_installation(settings) as installation, installation.database.read() as db:
 
@@ -73,4 +73,5 @@ def contents(settings):
                 if row.get("type", row.get("name")) not in added
             ]
             for table in tables.metadata.sorted_tables
+            if table is not tables.uptime
         }

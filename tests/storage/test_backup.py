@@ -233,18 +233,18 @@ def test_a_server_whose_database_is_replaced_stops_answering(request, settings, 
     assert "Restart" in admin.identify(3).json()["detail"]
 
 
-def test_the_time_since_the_backup_erases_nobody_as_idle(
-    settings, service, admin, elsewhere, file, monkeypatch
-):
+def test_the_time_since_the_backup_erases_nobody_as_idle(settings, service, admin, elsewhere, file):
     admin.enrol_all([1, 2])
     admin.patch(G, json={"erase_after_idle_days": 30}).raise_for_status()
     made_at = now() - timedelta(days=40)
     for key, idle_days in ((1, 29), (2, 31)):
         subject = tables.subjects.update().where(tables.subjects.c.id == key)
         service.change(subject.values(last_active_at=made_at - timedelta(days=idle_days)))
-    with monkeypatch.context() as patch:
-        patch.setattr(backups, "now", lambda: made_at)
-        succeed(settings, "backup", file)
+    service.stop()
+    with open_installation(settings) as installation, installation.database.write() as db:
+        db.execute(tables.uptime.delete().where(tables.uptime.c.id > 1))
+        db.execute(tables.uptime.update().values(ended_at=made_at))
+    succeed(settings, "backup", file)
     succeed(elsewhere, "restore", file)
     with open_installation(elsewhere) as installation:
         housekeeping.tidy(installation)

@@ -102,15 +102,20 @@ class Client:
     # Subjects and their privacy
 
     def create_subject(self, subject_id: str, **fields: object) -> s.Subject:
-        """`fields` are those of `SubjectChange`."""
+        """`fields` are those of `SubjectDetails`."""
         new = fields_of(s.NewSubject, id=subject_id, **fields)
         return self._api.fetch(s.Subject, "POST", self._path("subjects"), json=new)
 
     def list_subjects(
-        self, search: str | None = None, suspended: bool | None = None
+        self, search: str | None = None, suspended: bool | None = None, standing: str | None = None
     ) -> Iterator[s.Subject]:
         path = self._path("subjects")
-        return self._api.pages(s.Page[s.Subject], path, search=search, suspended=suspended)
+        return self._api.pages(
+            s.Page[s.Subject], path, search=search, suspended=suspended, standing=standing
+        )
+
+    def count_standings(self) -> s.Standings:
+        return self._api.fetch(s.Standings, "GET", self._path("standings"))
 
     def read_subject(self, subject_id: str) -> s.Subject:
         return self._api.fetch(s.Subject, "GET", self._subject(subject_id))

@@ -1,21 +1,33 @@
 """Single values, with their limits and examples."""
 
 import json
+import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 
 from knuckleid.labels import card_number, folded
 
 MAX_IMAGES = 32
 MAX_METADATA_BYTES = 16 * 1024
 MAX_METADATA_DEPTH = 16
+MAX_ID_LENGTH = 128
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)")
+
+
+def _rfc_3339(value: object) -> object:
+    """Left to itself, pydantic would read 20301231 as seconds since 1970."""
+    if not (isinstance(value, datetime) or (isinstance(value, str) and _TIME.fullmatch(value))):
+        raise ValueError("a time must be like 2030-01-31T09:00:00Z or 2030-01-31T09:00:00+01:00")
+    return value
 
 
 def _storable_time(moment: datetime) -> datetime:
-    if not 1900 <= moment.year <= 9998:
+    # By the instant, with a day to spare, so that what passes in one zone passes in every other.
+    if not datetime(1899, 12, 31, tzinfo=UTC) <= moment < datetime(9999, 1, 2, tzinfo=UTC):
         raise ValueError("the year must be from 1900 to 9998")
     return moment
 
@@ -65,13 +77,18 @@ Count = Annotated[int, Field(examples=[3])]
 Fraction = Annotated[float, Field(examples=[0.5])]
 Score = Annotated[float, Field(examples=[14.2])]
 Moment = Annotated[
-    AwareDatetime, AfterValidator(_storable_time), Field(examples=["2030-01-31T09:00:00Z"])
+    AwareDatetime,
+    BeforeValidator(_rfc_3339),
+    AfterValidator(_storable_time),
+    Field(examples=["2030-01-31T09:00:00Z"]),
 ]
 Line = Annotated[str, Field(max_length=200, pattern=_ONE_LINE)]
 GalleryName = Annotated[
     str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", examples=["default"])
 ]
-SubjectId = Annotated[str, Field(max_length=128, pattern=_SEGMENT, examples=["employee-17"])]
+SubjectId = Annotated[
+    str, Field(max_length=MAX_ID_LENGTH, pattern=_SEGMENT, examples=["employee-17"])
+]
 SubjectName = Annotated[Line, Field(examples=["Employee 17"])]
 # Commas and semicolons separate the groups in a member list.
 GroupName = Annotated[
@@ -92,7 +109,8 @@ Metadata = Annotated[
     dict[str, Any], AfterValidator(_storable_json), Field(examples=[{"team": "workshop"}])
 ]
 Rate = Annotated[float, Field(ge=1e-9, le=0.05, examples=[0.001])]
-Days = Annotated[float, Field(gt=0, le=36_500, examples=[365])]
+# Strict, since `true` would else be one day.
+Days = Annotated[float, Field(strict=True, gt=0, le=36_500, examples=[365])]
 Png = Annotated[str, Field(description="A PNG file in base64.", examples=["iVBORw0KGgo="])]
 Quality = Annotated[dict[str, float], Field(examples=[{"brightness": 0.52}])]
 Outline = Annotated[

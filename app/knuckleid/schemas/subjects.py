@@ -1,6 +1,7 @@
 """Subjects, with their consent, samples and erasure."""
 
-from typing import Literal
+from enum import StrEnum
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -20,14 +21,35 @@ from knuckleid.schemas.fields import (
     SubjectName,
 )
 
-
-class NewConsent(Input):
-    statement: str = Field(
+Statement = Annotated[
+    str,
+    Field(
         min_length=1,
         max_length=4000,
         description="What was agreed to: the text itself, or the form's name and version.",
         examples=["Consent form v2, signed on paper"],
-    )
+    ),
+]
+
+
+class Standing(StrEnum):
+    """Whether a subject would be let in. Only `enrolled` would, where a door's rules allow."""
+
+    ENROLLED = "enrolled"
+    NOT_ENROLLED = "not_enrolled"
+    SUSPENDED = "suspended"
+    NOT_YET_VALID = "not_yet_valid"
+    EXPIRED = "expired"
+    NO_CONSENT = "no_consent"
+
+
+class Standings(Output):
+    counts: dict[Standing, int] = Field(examples=[{"enrolled": 3}])
+    without_consent: Count = Field(description="How many `require_consent` would shut out.")
+
+
+class NewConsent(Input):
+    statement: Statement
     given_at: Moment | None = Field(None, description="Now, if left out.", examples=[None])
 
 
@@ -37,9 +59,7 @@ class Consent(Output):
     withdrawn_at: Moment | None = None
 
 
-class SubjectChange(Input):
-    """Fields that are left out stay as they are. Null clears one."""
-
+class SubjectDetails(Input):
     name: SubjectName | None = None
     metadata: Metadata = Field(default_factory=dict)
     suspended: bool = False
@@ -50,7 +70,13 @@ class SubjectChange(Input):
     cards: Cards = Field(default_factory=list, description="Replaces the subject's cards.")
 
 
-class NewSubject(SubjectChange):
+class SubjectChange(SubjectDetails):
+    """Fields that are left out stay as they are. Null clears one."""
+
+    id: SubjectId | None = Field(None, description="A new id. All else stays with the subject.")
+
+
+class NewSubject(SubjectDetails):
     id: SubjectId
 
 
@@ -64,7 +90,9 @@ class Subject(Output):
     erase_at: Moment | None
     groups: Groups
     cards: Cards
+    standing: Standing
     consent: Consent | None
+    earlier_consents: list[Consent] = Field(description="Oldest first.", examples=[[]])
     samples: Count
     created_at: Moment
     last_active_at: Moment = Field(description="The last enrolment or match, to the minute.")
@@ -74,6 +102,13 @@ class Sample(Output):
     id: Id
     quality: Quality
     created_at: Moment
+
+
+class EnrolmentDetails(Input):
+    """What an enrolment may carry beside its images."""
+
+    name: SubjectName | None = None
+    consent: Statement | None = None
 
 
 class Enrolment(Output):

@@ -26,7 +26,7 @@ from sqlalchemy.types import NullType
 from knuckleid.storage import migration, scan
 
 # A first start fills these by itself, with nothing that anyone would miss.
-_FILLED_AT_START = {"secrets", "galleries", "models"}
+_FILLED_AT_START = {"secrets", "galleries", "models", "uptime"}
 _SQLITE_SEQUENCE = table("sqlite_sequence", column("name"), column("seq"))
 
 

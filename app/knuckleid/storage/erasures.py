@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from knuckleid.clock import now
 from knuckleid.storage.rows import Entity
@@ -46,15 +46,27 @@ _AWAITS_MODELS = exists().where(_MODEL_SAW_SUBJECT) | exists().where(_TRAINING_S
 
 _ERASURES = Entity(ErasureRow, erasures)
 _PENDING = Entity(PendingErasureRow, erasures, awaits_models=_AWAITS_MODELS)
+_WITH_DIGEST = select(erasures.c.id).where(erasures.c.id_digest == bindparam("id_digest"))
 
 get = _ERASURES.get_in_gallery
 page = _ERASURES.page_in_gallery
 update = _ERASURES.update
 
 
-def add(db: Connection, gallery_id: int, subject_key: int, revision: int, cause: str) -> int:
+def add(
+    db: Connection,
+    gallery_id: int,
+    subject_key: int,
+    revision: int,
+    cause: str,
+    id_digest: bytes | None = None,
+) -> int:
     scope = {"gallery_id": gallery_id, "subject_key": subject_key, "revision": revision}
-    return _ERASURES.insert(db, cause=cause, requested_at=now(), **scope).id
+    return _ERASURES.insert(db, cause=cause, id_digest=id_digest, requested_at=now(), **scope).id
+
+
+def any_with_digest(db: Connection, id_digest: bytes) -> bool:
+    return db.scalar(_WITH_DIGEST, {"id_digest": id_digest}) is not None
 
 
 def pending(db: Connection) -> list[PendingErasureRow]:

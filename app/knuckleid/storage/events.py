@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import events, galleries, keys, subjects
+from knuckleid.text import canonical
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def page(
     if subject_id:
         namesakes = select(subjects.c.id).where(
             subjects.c.gallery_id.in_(select(galleries.c.id)),  # which lets it use their index
-            subjects.c.external_id == subject_id,
+            subjects.c.canonical_id == canonical(subject_id),
         )
         query = query.where(events.c.subject_key.in_(db.scalars(namesakes).all()))
     if since:

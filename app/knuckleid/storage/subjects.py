@@ -1,18 +1,18 @@
 """Subjects. `external_id` is the id that users choose; `id` is the key that other tables hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
 from knuckleid.clock import now
 from knuckleid.errors import NotFoundError
-from knuckleid.storage import scan
 from knuckleid.storage.database import Database
 from knuckleid.storage.rows import Entity, Rows, Window
-from knuckleid.storage.tables import galleries, samples, subjects
+from knuckleid.storage.tables import samples, subjects
+from knuckleid.text import canonical, searchable
 
 
 @dataclass(frozen=True)
@@ -37,25 +37,29 @@ class SubjectRow:
 class FullSubjectRow(SubjectRow):
     """A subject, with all that an operator sees."""
 
+    earlier_consents: list[dict[str, Any]]
     metadata: dict[str, Any]
     samples: int
     created_at: datetime
 
 
+_BATCH = 1000
 _IN_GALLERY = subjects.c.gallery_id == bindparam("gallery_id")
-_IS_NAMED = _IN_GALLERY & (subjects.c.external_id == bindparam("external_id"))
+_IS_NAMED = _IN_GALLERY & (subjects.c.canonical_id == bindparam("canonical_id"))
+# Of lookalike ids that an older version let in, each is found by its exact spelling.
+_EXACT_FIRST = subjects.c.external_id != bindparam("external_id"), subjects.c.id
 _SAMPLE_COUNT = select(func.count()).where(samples.c.subject_key == subjects.c.id).scalar_subquery()
 _SUBJECTS = Entity(SubjectRow, subjects)
 _FULL = Entity(FullSubjectRow, subjects, samples=_SAMPLE_COUNT)
-_FIND = _FULL.select.where(_IS_NAMED)
+_FIND = _FULL.select.where(_IS_NAMED).order_by(*_EXACT_FIRST)
 _HOLD = _SUBJECTS.select.where(subjects.c.id == bindparam("key")).with_for_update(key_share=True)
-_KEY = select(subjects.c.id).where(_IS_NAMED)
+_KEY = select(subjects.c.id).where(_IS_NAMED).order_by(*_EXACT_FIRST)
 
 delete = _SUBJECTS.delete  # the foreign keys delete or unlink the rest
 
 
 def find(db: Connection, gallery_id: int, external_id: str) -> FullSubjectRow | None:
-    return _FULL.first(db, _FIND, gallery_id=gallery_id, external_id=external_id)
+    return _FULL.first(db, _FIND, gallery_id=gallery_id, **_spellings(external_id))
 
 
 def get(db: Connection, gallery_id: int, external_id: str) -> FullSubjectRow:
@@ -75,14 +79,14 @@ def by_key(db: Connection, key: int) -> FullSubjectRow | None:
 
 
 def key_of(db: Connection, gallery_id: int, external_id: str) -> int | None:
-    return db.scalars(_KEY, {"gallery_id": gallery_id, "external_id": external_id}).first()
+    return db.scalars(_KEY, {"gallery_id": gallery_id, **_spellings(external_id)}).first()
 
 
 def create(db: Connection, gallery_id: int, external_id: str) -> FullSubjectRow:
     _SUBJECTS.insert(
         db,
         gallery_id=gallery_id,
-        external_id=external_id,
+        **_spellings(external_id),
         search_text=_search_text(external_id, None),
         created_at=now(),
         last_active_at=now(),
@@ -91,8 +95,10 @@ def create(db: Connection, gallery_id: int, external_id: str) -> FullSubjectRow:
 
 
 def update(db: Connection, subject: SubjectRow, **values: object) -> None:
-    if "name" in values:
-        values["search_text"] = _search_text(subject.external_id, values["name"])
+    if values.keys() & {"external_id", "name"}:
+        external_id = str(values.get("external_id", subject.external_id))
+        values |= _spellings(external_id)
+        values["search_text"] = _search_text(external_id, values.get("name", subject.name))
     _SUBJECTS.update(db, subject.id, **values)
 
 
@@ -100,16 +106,29 @@ def page(
     db: Connection, gallery_id: int, search: str | None, suspended: bool | None, window: Window
 ) -> Rows[FullSubjectRow]:
     query = _FULL.select.where(subjects.c.gallery_id == gallery_id)
-    for word in (search or "").casefold().split():
+    for word in searchable(search or "").split():
         query = query.where(subjects.c.search_text.contains(word, autoescape=True))
     if suspended is not None:
         query = query.where(subjects.c.suspended == suspended)
     return _FULL.page(db, query, subjects.c.external_id, window, newest_first=False)
 
 
-def ended(db: Connection, gallery_id: int, limit: int) -> Sequence[SubjectRow]:
+def every(
+    db: Connection,
+    gallery_id: int,
+    search: str | None = None,
+    suspended: bool | None = None,
+    after: int | str | None = None,
+) -> Iterator[FullSubjectRow]:
+    """All that `page` would list after that id, read a batch at a time."""
+    while found := page(db, gallery_id, search, suspended, Window(after, _BATCH)).records:
+        yield from found
+        after = found[-1].external_id
+
+
+def ended(db: Connection, gallery_id: int, by: datetime, limit: int) -> Sequence[SubjectRow]:
     # `+ 0` keeps the planner off the gallery's indexes, which would have it read every subject.
-    is_due = (subjects.c.gallery_id + 0 == gallery_id) & (subjects.c.erase_at <= now())
+    is_due = (subjects.c.gallery_id + 0 == gallery_id) & (subjects.c.erase_at <= by)
     return _SUBJECTS.all(db, _SUBJECTS.select.where(is_due).limit(limit))
 
 
@@ -118,17 +137,12 @@ def idle(db: Connection, gallery_id: int, since: datetime, limit: int) -> Sequen
     return _SUBJECTS.all(db, _SUBJECTS.select.where(is_idle).limit(limit))
 
 
-def postpone_idleness(db: Connection, by: timedelta) -> None:
-    """Move every subject's last activity forward, in the galleries that erase idle subjects."""
-    query = select(subjects.c.id, subjects.c.last_active_at).join(galleries)
-    query = query.where(galleries.c.erase_after_idle_days.is_not(None))
-    postpone = subjects.update().where(subjects.c.id == bindparam("key"))
-    for batch in scan.batches(db, subjects, query):
-        db.execute(postpone, [{"key": key, "last_active_at": at + by} for key, at in batch])
+def _spellings(external_id: str) -> dict[str, str]:
+    return {"external_id": external_id, "canonical_id": canonical(external_id)}
 
 
 def _search_text(external_id: str, name: object) -> str:
-    return f"{external_id} {name or ''}".casefold()
+    return searchable(f"{external_id} {name or ''}")
 
 
 def scrub(database: Database) -> None:

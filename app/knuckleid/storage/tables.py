@@ -113,7 +113,8 @@ subjects = _numbered(
     "subjects",
     _part_of("gallery_id", "galleries"),
     Column("external_id", Text, nullable=False),
-    Column("search_text", Text, nullable=False),  # the id and the name, case-folded
+    Column("canonical_id", Text, nullable=False, server_default=""),  # see text.canonical
+    Column("search_text", Text, nullable=False),  # the id and the name; see text.searchable
     Column("name", Text),
     Column("suspended", Boolean, nullable=False, default=False),
     Column("valid_from", Moment),
@@ -122,10 +123,12 @@ subjects = _numbered(
     Column("created_at", Moment, nullable=False),
     Column("last_active_at", Moment, nullable=False),
     Column("consent", Json),
+    Column("earlier_consents", Json, nullable=False, server_default="[]"),
     Column("metadata", Json, nullable=False, default=dict),
     Column("groups", Json, nullable=False, server_default="[]"),
     Column("cards", Json, nullable=False, server_default="[]"),  # as they were written
     UniqueConstraint("gallery_id", "external_id"),
+    Index(None, "gallery_id", "canonical_id"),  # not unique: 0.1.0 let lookalike ids in
     Index(None, "gallery_id", "last_active_at"),
 )
 
@@ -228,6 +231,7 @@ erasures = _numbered(
     "erasures",
     _link_to("gallery_id", "galleries"),
     Column("subject_key", Id, nullable=False),  # now only a number, to compare with models'
+    Column("id_digest", LargeBinary, index=True),  # so that no list brings the person back
     Column("revision", Id, nullable=False),
     Column("cause", Text, nullable=False),
     Column("scrubbed", Boolean, nullable=False, default=False),
@@ -304,4 +308,10 @@ answers = Table(
     Column("names_others", Boolean),  # as candidates
     Column("at", Moment, nullable=False, index=True),
     Column("content", Sealed),
+)
+
+uptime = _numbered(
+    "uptime",
+    Column("began_at", Moment, nullable=False),
+    Column("ended_at", Moment, nullable=False),
 )

@@ -6,8 +6,9 @@ from fastapi.responses import StreamingResponse
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import ADMINS, GALLERY, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByNumber
+from knuckleid.errors import ConflictError
 from knuckleid.schemas import Erasure, Id, NewConsent, Page, Subject, SubjectExport, SubjectId
-from knuckleid.services.people import erasure, export, subjects
+from knuckleid.services.people import consent, erasure, export
 from knuckleid.storage.rows import Window
 
 router = guarded_router("privacy")
@@ -16,16 +17,16 @@ _ERASURE = GALLERY + "/erasures/{erasure_id}"
 _EVENTS = 500  # of an export, that are in memory at a time
 
 
-@router.put(SUBJECT + "/consent", **operation("Record a subject's consent", STAFF))
-async def record_consent(call: Call, subject_id: SubjectId, consent: NewConsent) -> Subject:
-    """Creates the subject if new."""
-    return await call.in_gallery(subjects.record_consent, subject_id, consent)
+@router.put(SUBJECT + "/consent", **operation("Record a subject's consent", STAFF, ConflictError))
+async def record_consent(call: Call, subject_id: SubjectId, new: NewConsent) -> Subject:
+    """Creates the subject if new, unless one of that id has been erased."""
+    return await call.in_gallery(consent.record, subject_id, new)
 
 
 @router.delete(SUBJECT + "/consent", **operation("Withdraw a subject's consent", STAFF))
 async def withdraw_consent(call: Call, subject_id: SubjectId) -> Subject:
     """The subject then neither matches nor enrols."""
-    return await call.in_gallery(subjects.withdraw_consent, subject_id)
+    return await call.in_gallery(consent.withdraw, subject_id)
 
 
 @router.get(

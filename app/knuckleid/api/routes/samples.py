@@ -9,7 +9,7 @@ from knuckleid.errors import (
     DuplicateKnuckleError,
     UnusableImageError,
 )
-from knuckleid.schemas import Enrolment, Id, Page, Sample, SubjectId
+from knuckleid.schemas import Enrolment, EnrolmentDetails, Id, Page, Sample, SubjectId
 from knuckleid.services.people import enrolment, samples
 
 router = guarded_router("samples")
@@ -25,7 +25,9 @@ _REFUSALS = (DuplicateKnuckleError, UnusableImageError, ConsentRequiredError)
 async def enrol(call: Call, subject_id: SubjectId) -> Enrolment:
     """All are stored or none. Creates the subject if new. A repeated image adds nothing."""
     images = await call.read_images()
-    return await call.in_gallery(enrolment.enrol, call.indexes, subject_id, images)
+    return await call.in_gallery(
+        enrolment.enrol, call.indexes, subject_id, images, EnrolmentDetails()
+    )
 
 
 @router.get(_SAMPLES, **operation("List a subject's samples", STAFF))

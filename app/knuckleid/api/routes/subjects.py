@@ -6,7 +6,17 @@ from knuckleid.api.calls import Call
 from knuckleid.api.guard import GALLERY, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByName
 from knuckleid.errors import ConflictError
-from knuckleid.schemas import Line, NewSubject, Page, Subject, SubjectChange, SubjectId
+from knuckleid.schemas import (
+    Line,
+    NewSubject,
+    Page,
+    Standing,
+    Standings,
+    Subject,
+    SubjectChange,
+    SubjectId,
+)
+from knuckleid.services.people import standing as standings
 from knuckleid.services.people import subjects
 
 router = guarded_router("subjects")
@@ -23,9 +33,18 @@ async def create_subject(call: Call, new: NewSubject) -> Subject:
 
 @router.get(GALLERY + "/subjects", **operation("List or search the subjects", STAFF))
 async def list_subjects(
-    call: Call, window: ByName, search: Search = None, suspended: bool | None = None
+    call: Call,
+    window: ByName,
+    search: Search = None,
+    suspended: bool | None = None,
+    standing: Standing | None = None,
 ) -> Page[Subject]:
-    return await call.in_gallery(subjects.page, search, suspended, window)
+    return await call.in_gallery(subjects.page, search, suspended, standing, window)
+
+
+@router.get(GALLERY + "/standings", **operation("Count the subjects by their standing", STAFF))
+async def count_standings(call: Call) -> Standings:
+    return await call.in_gallery(standings.count)
 
 
 @router.get(SUBJECT, **operation("Read a subject", STAFF))

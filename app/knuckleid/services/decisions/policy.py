@@ -4,6 +4,7 @@ from datetime import datetime
 
 from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
 from knuckleid.schemas import Refusal
+from knuckleid.services.consent_rule import lacks_consent
 from knuckleid.storage.galleries import GalleryRow
 from knuckleid.storage.subjects import SubjectRow
 
@@ -26,10 +27,3 @@ def refusal(gallery: GalleryRow, subject: SubjectRow, at: datetime) -> Refusal |
     if lacks_consent(gallery, subject):
         return Refusal.NO_CONSENT
     return None
-
-
-def lacks_consent(gallery: GalleryRow, subject: SubjectRow | None) -> bool:
-    """Whether consent is missing where it is required, or has been withdrawn anywhere."""
-    if subject is None or subject.consent is None:
-        return gallery.require_consent
-    return subject.consent["withdrawn_at"] is not None

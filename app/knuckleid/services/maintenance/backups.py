@@ -1,7 +1,7 @@
 """Making a backup, checking one, and restoring it. A backup is a manifest and batches of rows."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -23,7 +23,6 @@ from knuckleid.storage import (
     maintenance_lock,
     migration,
     secrets,
-    subjects,
 )
 from knuckleid.storage.encryption import Cipher, key_id
 
@@ -131,7 +130,5 @@ def _clear_unused(db: Connection) -> None:
 def _resume(db: Connection, cipher: Cipher, manifest: Manifest) -> None:
     secrets.renew(db, cipher, secrets.GENERATION)
     deliveries.cancel_for_type(db, EventType.MATCH)
-    # Who came to the door since the backup is unknown, so that time must not count as idle.
-    subjects.postpone_idleness(db, max(now() - manifest.made_at, timedelta()))
     detail = {"made_at": manifest.made_at.isoformat()}
     events.add(db, {"at": now(), "type": EventType.BACKUP_RESTORED, "detail": detail})

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from knuckleid.clock import now
+from knuckleid.services import uptime
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.people import erasure
@@ -39,10 +40,10 @@ def _erase_due_subjects(installation: Installation) -> None:
 
 
 def _due_subjects(db: Connection, gallery: GalleryRow) -> tuple[Sequence[SubjectRow], str]:
-    ended = subjects.ended(db, gallery.id, _SUBJECTS)
+    ended = subjects.ended(db, gallery.id, uptime.settled_now(db), _SUBJECTS)
     if ended or not gallery.erase_after_idle_days:
         return ended, "end_date"
-    since = now() - timedelta(days=gallery.erase_after_idle_days)
+    since = uptime.ago(db, timedelta(days=gallery.erase_after_idle_days))
     return subjects.idle(db, gallery.id, since, _SUBJECTS), "idle"
 
 
@@ -64,7 +65,9 @@ def _delete_old_rows(installation: Installation) -> None:
         (retention.ATTEMPTS, FAILURE_MEMORY),
     ):
         with installation.database.read() as db:
-            is_due = retention.any_before(db, column, now() - period)
+            # A kept answer goes by the clock: too early is harmless, and too late is not.
+            before = now() - period if column is retention.ANSWERS else uptime.ago(db, period)
+            is_due = retention.any_before(db, column, before)
         if is_due:
             with installation.database.write(durable=False) as db:
-                retention.delete_before(db, column, now() - period, _ROWS)
+                retention.delete_before(db, column, before, _ROWS)

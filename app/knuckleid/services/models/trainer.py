@@ -16,12 +16,13 @@ from knuckleid.recognition.training.fitting import TrainedModel, choose_samples,
 from knuckleid.schemas import TrainingStatus
 from knuckleid.services import children
 from knuckleid.services.audit import Actor
+from knuckleid.services.consent_rule import lacks_consent
 from knuckleid.services.installation import open_installation
 from knuckleid.services.models import activation
 from knuckleid.services.models import trainings as training_service
 from knuckleid.services.sample_data import read_crops
 from knuckleid.services.transactions import locked_gallery
-from knuckleid.storage import erasures, models, samples, trainings
+from knuckleid.storage import erasures, galleries, models, samples, subjects, trainings
 from knuckleid.storage.trainings import TrainingRow
 
 logger = logging.getLogger("knuckleid.trainer")
@@ -43,21 +44,28 @@ class Trainer:
         """Train and activate. Raises ConflictError if the job is cancelled or taken over."""
         with self._database.read() as db:
             subject_of = samples.subject_keys(db, self._actor.gallery_id)
+            barred = self._without_consent(db)
             active, inherited_subject = self._read_active(db)
-        crops = self._read_crops(choose_samples(subject_of))
-        subjects = [subject_of[sample_id] for sample_id in crops]
+        allowed = {sample: key for sample, key in subject_of.items() if key not in barred}
+        crops = self._read_crops(choose_samples(allowed))
+        owners = [subject_of[sample_id] for sample_id in crops]
         try:
-            training = train(list(crops.values()), subjects, active, self._report_fit)
+            training = train(list(crops.values()), owners, active, self._report_fit)
         except TooFewSamplesError as error:
             self._give_up(str(error))
             return
-        model_id = self._store(training, max(inherited_subject, *subjects))
+        model_id = self._store(training, max(inherited_subject, *owners))
         if training.is_worse:
             with locked_gallery(self._actor) as (db, _):
                 message = "The new model validates worse than the active one, which stays."
                 self._succeed(db, model_id, message, activated=False)
         else:
             self._activate(model_id, training.model, len(subject_of), "The new model is active.")
+
+    def _without_consent(self, db: Connection) -> set[int]:
+        """The keys of the subjects whom no model may learn from."""
+        gallery = galleries.get(db, self._actor.gallery_id)
+        return {each.id for each in subjects.every(db, gallery.id) if lacks_consent(gallery, each)}
 
     def _read_active(self, db: Connection) -> tuple[FeatureModel | None, int]:
         """The model to start from and to beat, and the newest subject that it may have seen."""

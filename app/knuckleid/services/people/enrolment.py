@@ -1,4 +1,4 @@
-"""Enrolment: all of a request's images are stored, or none."""
+"""Enrolment: all of a request's images and details are stored, or none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,11 +18,12 @@ from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching.decision import DUPLICATE_RATE
 from knuckleid.recognition.matching.matcher import Matcher
 from knuckleid.recognition.pipeline import Shot, read_shots
-from knuckleid.schemas import Enrolment, EventType, Sample
+from knuckleid.schemas import Enrolment, EnrolmentDetails, EventType, NewConsent, Sample
 from knuckleid.services.access import Access
-from knuckleid.services.decisions import policy
+from knuckleid.services.consent_rule import lacks_consent
 from knuckleid.services.decisions.matching import reaches_threshold
 from knuckleid.services.models.indexes import Index, Indexes
+from knuckleid.services.people import consent
 from knuckleid.services.people import subjects as subject_service
 from knuckleid.services.pictures import image_digest, quality_of
 from knuckleid.services.transactions import locked_gallery
@@ -44,7 +45,13 @@ class _Draft:
     quality: dict[str, float]
 
 
-def enrol(access: Access, indexes: Indexes, subject_id: str, images: Sequence[bytes]) -> Enrolment:
+def enrol(
+    access: Access,
+    indexes: Indexes,
+    subject_id: str,
+    images: Sequence[bytes],
+    details: EnrolmentDetails,
+) -> Enrolment:
     """Enrol the images. The slow work comes before the lock, so enrolments run side by side."""
     pictures = read_shots(images)
     _require_usable(pictures)
@@ -57,7 +64,7 @@ def enrol(access: Access, indexes: Indexes, subject_id: str, images: Sequence[by
         with locked_gallery(access) as (db, gallery):
             if gallery.model_id != index.model_id:
                 continue  # a new model took over meanwhile, and needs other vectors
-            subject = _consenting_subject(db, access, gallery, subject_id)
+            subject = _consenting_subject(db, access, gallery, subject_id, details)
             newcomers = indexes.newcomers(db, index, searched_up_to)
             _refuse_knuckles_of_newcomers(db, newcomers, subject, pictures)
             return _store(db, access, gallery, subject, pictures, drafts)
@@ -79,12 +86,16 @@ def _drafts(model: FeatureModel, picture: Shot) -> list[_Draft]:
 
 
 def _consenting_subject(
-    db: Connection, access: Access, gallery: GalleryRow, subject_id: str
+    db: Connection, access: Access, gallery: GalleryRow, subject_id: str, details: EnrolmentDetails
 ) -> FullSubjectRow:
-    subject = subjects.find(db, gallery.id, subject_id)
-    if policy.lacks_consent(gallery, subject):
+    """The subject, created if new, with the request's details and consent."""
+    values = details.model_dump(exclude_unset=True, exclude={"consent"})
+    subject = subject_service.put(db, access, subject_id, values)
+    if details.consent:
+        subject = consent.give(db, access, subject, NewConsent(statement=details.consent))
+    if lacks_consent(gallery, subject):
         raise ConsentRequiredError("Record the subject's consent before enrolling them.")
-    return subject or subject_service.add(db, access, subject_id)
+    return subject
 
 
 def _refuse_knuckles_of_others(
@@ -95,7 +106,7 @@ def _refuse_knuckles_of_others(
         for picture in pictures:
             decision = index.search.identify([picture.probes], DUPLICATE_RATE, exclude=own_key)
             if reaches_threshold(decision):
-                _refuse_if_another_owns(db, decision.candidates[0].sample_id, subject_id, picture)
+                _refuse_if_another_owns(db, decision.candidates[0].sample_id, own_key, picture)
 
 
 def _refuse_knuckles_of_newcomers(
@@ -106,12 +117,14 @@ def _refuse_knuckles_of_newcomers(
         decision = newcomers.glance(picture.probes, DUPLICATE_RATE, exclude=subject.id)
         if reaches_threshold(decision):
             sample_id = decision.candidates[0].sample_id
-            _refuse_if_another_owns(db, sample_id, subject.external_id, picture)
+            _refuse_if_another_owns(db, sample_id, subject.id, picture)
 
 
-def _refuse_if_another_owns(db: Connection, sample_id: int, subject_id: str, picture: Shot) -> None:
+def _refuse_if_another_owns(
+    db: Connection, sample_id: int, own_key: int | None, picture: Shot
+) -> None:
     owner = samples.owners(db, [sample_id]).get(sample_id)
-    if owner and owner.external_id != subject_id:
+    if owner and owner.subject_key != own_key:
         raise DuplicateKnuckleError(
             f"This knuckle is enrolled as {owner.external_id!r}.",
             image=picture.position,
@@ -131,7 +144,7 @@ def _store(
     added: list[SampleRow] = []
     for picture, its_drafts in zip(pictures, drafts, strict=True):
         if earlier := samples.from_image(db, image_digest(access, picture)):
-            _refuse_if_another_owns(db, earlier[0].id, subject.external_id, picture)
+            _refuse_if_another_owns(db, earlier[0].id, subject.id, picture)
             known += earlier
         else:
             added += [_add(db, access, gallery, subject, picture, draft) for draft in its_drafts]

@@ -20,6 +20,7 @@ from knuckleid.storage import (
 from knuckleid.storage.erasures import ErasureRow, PendingErasureRow
 from knuckleid.storage.rows import Window
 from knuckleid.storage.subjects import SubjectRow
+from knuckleid.text import canonical
 
 
 def erase(actor: Actor, subject_id: str) -> int:
@@ -36,10 +37,16 @@ def erase_subject(db: Connection, actor: Actor, subject: SubjectRow, cause: str)
     sample_ids = [sample.id for sample in samples.of_subject(db, subject.id)]
     revision = samples.remove(db, actor.gallery_id, sample_ids)
     subjects.delete(db, subject.id)
-    erasure_id = erasures.add(db, actor.gallery_id, subject.id, revision, cause)
+    digest = _id_digest(actor, subject.external_id)
+    erasure_id = erasures.add(db, actor.gallery_id, subject.id, revision, cause, digest)
     erasures.retire_affected_models(db, actor.gallery_id)
     actor.record(db, EventType.SUBJECT_ERASED, erasure_id=erasure_id, cause=cause)
     return erasure_id
+
+
+def was_erased(db: Connection, actor: Actor, subject_id: str) -> bool:
+    """Whether a subject with this id has ever been erased from the gallery."""
+    return erasures.any_with_digest(db, _id_digest(actor, subject_id))
 
 
 def advance_pending(installation: Installation) -> None:
@@ -67,6 +74,10 @@ def read(actor: Actor, erasure_id: int) -> Erasure:
 def page(actor: Actor, window: Window) -> Page[Erasure]:
     with actor.installation.database.read() as db:
         return page_of(erasures.page(db, actor.gallery_id, window), _describe)
+
+
+def _id_digest(actor: Actor, subject_id: str) -> bytes:
+    return actor.installation.digest("erased", actor.gallery_id, canonical(subject_id))
 
 
 def _complete(installation: Installation, done: list[PendingErasureRow]) -> None:

@@ -30,7 +30,7 @@ def export(access: Access, subject_id: str) -> tuple[int, SubjectExport]:
     return subject.id, SubjectExport(
         gallery=gallery.name,
         exported_at=now(),
-        subject=describe(subject),
+        subject=describe(gallery, subject),
         samples=[
             ExportedSample(crop=crops.get(each.id), template=templates.get(each.id), **vars(each))
             for each in theirs

@@ -4,7 +4,7 @@ from knuckleid.schemas import EventType, Page, Sample
 from knuckleid.services.access import Access
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
-from knuckleid.storage import samples, subjects
+from knuckleid.storage import answers, samples, subjects
 from knuckleid.storage.rows import Window
 
 
@@ -31,4 +31,5 @@ def delete(access: Access, subject_id: str, sample_id: int) -> None:
     with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         samples.remove(db, gallery.id, [samples.get(db, subject.id, sample_id).id])
+        answers.forget_subject(db, subject.id)  # else a retry could still fetch a match
         access.record(db, EventType.SAMPLE_DELETED, subject_key=subject.id, sample_id=sample_id)
