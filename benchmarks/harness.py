@@ -1,6 +1,7 @@
 """A real `knuckleid serve` to time, and the real images to time it with."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,10 @@ class Server:
         reply = self.client.post("/identify", files={"image": image}).raise_for_status()
         return reply.json()["subject_id"], reply.elapsed.total_seconds() * 1000
 
+    def new_key(self, role: str) -> str:
+        url = self.client.base_url.join("/v1/keys")
+        return self.client.post(url, json={"name": role, "role": role}).json()["key"]
+
     def training(self) -> Iterator[None]:
         """Starts one, and yields for as long as it runs."""
         job = self.client.post("/trainings").raise_for_status().json()
@@ -48,6 +53,12 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 total += process.memory_full_info().pss
         return total / 1e6
+
+    def peak_megabytes(self) -> list[int]:
+        """The most that each of its descendants has held."""
+        statuses = (Path(f"/proc/{it.pid}/status") for it in self.process.children(recursive=True))
+        peaks = (re.search(r"VmHWM:\s*(\d+)", status.read_text()) for status in statuses)
+        return [int(peak[1]) // 1000 for peak in peaks if peak]
 
 
 @contextmanager

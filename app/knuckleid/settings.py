@@ -69,3 +69,13 @@ def read_settings() -> Settings:
     except ValidationError as error:
         faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
         raise SetupError(" ".join(faults)) from None
+
+
+def new_database_notice(settings: Settings) -> str | None:
+    """What to tell an operator who may be in the wrong folder. Ask before opening the database."""
+    if settings.database_url or (settings.data_dir / "knuckleid.db").exists():
+        return None
+    return (
+        f"Started a new database in {settings.data_dir.resolve()}. "
+        "If the service keeps its data elsewhere, set KNUCKLEID_DATA_DIR."
+    )

@@ -25,6 +25,14 @@ def test_each_process_loads_only_what_it_needs():
     assert "sklearn" not in loaded_by("knuckleid.api.server.serving")
 
 
+def test_a_command_in_a_folder_with_no_database_says_that_it_starts_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = ["keys", "create", "--role", "door", "--name", "front"]
+    first, second = CliRunner().invoke(app, words), CliRunner().invoke(app, words)
+    assert f"new database in {tmp_path}/knuckleid-data" in first.stderr and not second.stderr
+    assert first.stdout.startswith("kid_") and len(first.stdout.splitlines()) == 1
+
+
 def test_keys_work_before_the_first_start_and_beside_a_server(settings, start):
     created = run(settings, "keys", "create", "--role", "door", "--name", "front-door")
     (key,) = created.stdout.splitlines()

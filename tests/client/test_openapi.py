@@ -22,3 +22,16 @@ def test_each_route_names_its_errors_and_shows_a_request(admin):
             assert list(failure["content"]) == ["application/problem+json"]
         if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
             assert "example" in body
+
+
+def test_no_optional_field_has_a_default_and_an_image_is_not_typed_as_text(admin):
+    """Else openapi-typescript demands the field, and takes no Blob for the image."""
+    schemas = admin.read("/openapi.json")["components"]["schemas"]
+    for operation in keyed_operations(admin):
+        for media_type, body in operation.get("requestBody", {}).get("content", {}).items():
+            if media_type == "application/json":
+                fields = schemas[body["schema"]["$ref"].rpartition("/")[2]]["properties"]
+                assert not any("default" in field for field in fields.values())
+            elif media_type == "multipart/form-data":
+                image = body["schema"]["properties"]["image"]["items"]
+                assert "contentMediaType" in image and "type" not in image

@@ -89,9 +89,8 @@ def test_a_decoder_ends_when_its_caller_leaves_and_its_own_end_is_explained(admi
         return admin.send_images(f"{G}/inspect", blank(99, "GIF"), **options)
 
     assert send().status_code == 200
-    (decoder,) = [
-        it for it in psutil.Process().children() if "decoder_process" in str(it.cmdline())
-    ]
+    children = filter(is_alive, psutil.Process().children())
+    (decoder,) = [it for it in children if "decoder_process" in str(it.cmdline())]
     decoder.suspend()
     with ThreadPoolExecutor(1) as pool:
         reply = pool.submit(send, timeout=60 if signal else 1)

@@ -25,7 +25,7 @@ class _Files(StaticFiles):
 
 
 def routes() -> list[BaseRoute]:
-    """Links are relative, so that the pages work under a proxy's prefix."""
+    """The pages' routes. Links are relative, so that they work under a proxy's prefix."""
     return [
         Route("/", lambda _: RedirectResponse("console")),
         Route("/console/", lambda _: RedirectResponse("../console")),

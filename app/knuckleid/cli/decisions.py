@@ -12,7 +12,7 @@ from knuckleid.schemas import Answer, Decision
 
 class DoorCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Help exits with 0, which would open for a card that reads `--help`."""
+        """Refuse `--help` among other words: it exits with 0, and a card could spell it."""
         if "--help" in args and len(args) > 1:
             ctx.fail("Give --help alone.")
         return super().parse_args(ctx, args)

@@ -13,7 +13,7 @@ from knuckleid.errors import InvalidRequestError
 from knuckleid.folders import Layout, as_text, by_name, is_image, read_layout
 
 if TYPE_CHECKING:
-    from knuckleid.client.importing import Outcome
+    from knuckleid.client.importing import FileReport
 
 
 def import_folder(
@@ -40,11 +40,11 @@ def import_folder(
     layout, strays = read_layout(folder)
     _require_clear_owners(layout, subfolders)
     total = sum(map(len, layout.values()))
-    outcomes: list[Outcome] = []
+    outcomes: list[FileReport] = []
     bar = progress_bar(MofNCompleteColumn(), TimeRemainingColumn())
     task = bar.add_task("Enrolling", total=total)
 
-    def report(outcome: "Outcome") -> None:
+    def report(outcome: "FileReport") -> None:
         outcomes.append(outcome)
         bar.advance(task)
 
@@ -62,7 +62,7 @@ def import_folder(
 
 
 def _require_clear_owners(layout: Layout, subfolders: bool) -> None:
-    """Read wrongly, a folder puts many people under one id, and each could then pass as any."""
+    """Refuse a layout that might put several people under one id, where each could pass as any."""
     if not layout:
         raise InvalidRequestError(
             "Found no subject. Give each a folder of images, or name the files SUBJECT_N."
@@ -83,7 +83,7 @@ def _require_clear_owners(layout: Layout, subfolders: bool) -> None:
 
 
 def _summarise(
-    folder: Path, outcomes: list["Outcome"], total: int, strays: list[Path], as_json: bool
+    folder: Path, outcomes: list["FileReport"], total: int, strays: list[Path], as_json: bool
 ) -> None:
     counts = Counter(outcome.status for outcome in outcomes)
     refused = sorted(outcome for outcome in outcomes if outcome.status == "refused")

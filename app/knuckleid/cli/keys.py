@@ -1,12 +1,14 @@
 """`knuckleid keys`. It works on the database itself, so it needs no key and no running server."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic import ValidationError
 
+from knuckleid.cli.terminal import say
 from knuckleid.clock import now
 from knuckleid.errors import InvalidRequestError
 from knuckleid.schemas import NewKey, Role
@@ -63,8 +65,14 @@ def revoke(key_id: Annotated[int, typer.Argument(min=1, max=2**53)]) -> None:
         keys.revoke(installation, None, key_id)
 
 
-def _installation() -> "AbstractContextManager[Installation]":
+@contextmanager
+def _installation() -> Iterator["Installation"]:
     from knuckleid.services.installation import open_installation
-    from knuckleid.settings import read_settings
+    from knuckleid.settings import new_database_notice, read_settings
 
-    return open_installation(read_settings())
+    settings = read_settings()
+    notice = new_database_notice(settings)
+    with open_installation(settings) as installation:
+        if notice:
+            say(notice, err=True)
+        yield installation

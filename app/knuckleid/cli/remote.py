@@ -34,7 +34,7 @@ class Status(IntEnum):
 
 @contextmanager
 def connect(images: Sequence[Path] = ()) -> Iterator["knuckleid.Client"]:
-    """An error about one of `images` is made to name its file."""
+    """A client, set up from the environment. An error about one of `images` names its file."""
     if not (key := os.environ.get("KNUCKLEID_API_KEY")):
         raise SetupError("Set KNUCKLEID_API_KEY. `knuckleid keys create` makes a key.")
     url = os.environ.get("KNUCKLEID_URL") or DEFAULT_URL

@@ -45,10 +45,11 @@ def serve(
     from knuckleid.logs import configure_logging
     from knuckleid.services.children import worker_process
     from knuckleid.services.installation import open_installation
-    from knuckleid.settings import read_settings
+    from knuckleid.settings import new_database_notice, read_settings
 
     configure_logging()
     settings = read_settings()
+    notice = new_database_notice(settings)
     processes = workers or min(cpu_count(), _MOST_WORKERS_UNASKED)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
@@ -57,6 +58,8 @@ def serve(
         worker_process(settings) if worker else nullcontext(),
         server_processes(settings, host, port, processes) as supervisor,
     ):
+        if notice:
+            logger.info(notice)
         logger.info("Starting. The first start compiles the matcher, which takes a while.")
         host, port = supervisor.wait_until_ready()
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

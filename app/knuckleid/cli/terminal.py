@@ -18,17 +18,17 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def say(*columns: object, err: bool = False) -> None:
-    """One line, with tabs between the columns."""
+    """Print one line, with tabs between the columns."""
     typer.echo("\t".join(_printable(str(column)) for column in columns), err=err)
 
 
 def say_json(value: object) -> None:
-    """One line of ASCII."""
+    """Print the value as one line of JSON, in ASCII."""
     typer.echo(json.dumps(to_jsonable_python(value)))
 
 
 def progress_bar(*more: "ProgressColumn") -> "Progress":
-    """On standard error if that is a terminal, and gone at the end."""
+    """A progress bar on standard error, if that is a terminal. It is erased at the end."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
@@ -39,7 +39,7 @@ def progress_bar(*more: "ProgressColumn") -> "Progress":
 
 @contextmanager
 def stage_bars() -> Iterator[progress.Progress]:
-    """One bar a stage."""
+    """A progress callback that shows a bar for each stage."""
     from rich.progress import TaskProgressColumn, TimeElapsedColumn
 
     with progress_bar(TaskProgressColumn(), TimeElapsedColumn()) as bars:

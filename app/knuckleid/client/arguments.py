@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import TypeAdapter, ValidationError
 
 from knuckleid.errors import InvalidRequestError, RequestTooLargeError
-from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size
+from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size, require_request_size
 from knuckleid.schemas import MAX_IMAGES, GalleryName, Id, Input, SubjectId
 
 Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]
@@ -45,7 +45,7 @@ def fields_of(kind: type[Input], **values: object) -> dict[str, Any]:
 
 
 def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:
-    """Bytes, so that a retry sends the same, and no file's name leaves the machine."""
+    """The form's parts, as bytes: a retry sends the same, and no file's name is sent."""
     flat = [one for each in images for one in (each if isinstance(each, list | tuple) else [each])]
     if not flat:
         raise InvalidRequestError("Give at least one image.")
@@ -54,11 +54,12 @@ def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:
     contents = [read_image(image) for image in flat]
     for position, content in enumerate(contents):
         require_image_size(len(content), image=position)
+    require_request_size(sum(map(len, contents)))
     return [("image", content) for content in contents]
 
 
 def read_image(image: Image) -> bytes:
-    """Of a file that is too large, just enough to tell."""
+    """The image's bytes. A file that is too large is read only to one byte past the limit."""
     if isinstance(image, bytes | bytearray | memoryview):
         return bytes(image)
     if isinstance(image, str | os.PathLike):

@@ -28,7 +28,9 @@ _FATAL = (
 )
 
 
-class Outcome(NamedTuple):
+class FileReport(NamedTuple):
+    """What became of one file."""
+
     file: str
     subject_id: str
     status: Literal["enrolled", "enrolled_before", "refused"]
@@ -44,18 +46,18 @@ class _File(NamedTuple):
 
 @dataclass
 class Importer:
-    """`report` is told of each file, from any thread."""
+    """Enrols the files of a folder. `report` is called for each file, from any thread."""
 
     client: Client
     root: Path
     journal: Journal
-    report: Callable[[Outcome], object]
+    report: Callable[[FileReport], object]
 
     def __post_init__(self) -> None:
         self._stopped = threading.Event()
 
     def run(self, layout: Layout, jobs: int) -> None:
-        """After an error or Ctrl-C, the requests under way are finished and written down."""
+        """Enrol all. After an error or Ctrl-C, the requests under way still reach the journal."""
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 for job in as_completed([pool.submit(self._import, *it) for it in layout.items()]):
@@ -87,7 +89,7 @@ class Importer:
                 self._refuse(subject_id, name, fault)
                 continue
             if digest(content) in enrolled:
-                self.report(Outcome(name, subject_id, "enrolled_before"))
+                self.report(FileReport(name, subject_id, "enrolled_before"))
             else:
                 yield _File(name, content)
 
@@ -104,10 +106,10 @@ class Importer:
             return
         self.journal.add(contents, enrolment)
         for file in batch:
-            self.report(Outcome(file.name, subject_id, "enrolled"))
+            self.report(FileReport(file.name, subject_id, "enrolled"))
 
     def _send_the_rest(self, subject_id: str, batch: list[_File], error: KnuckleidError) -> None:
-        """In halves: that finds a fault that names no image, and keeps many bad ones cheap."""
+        """Send a refused batch again in halves, which also finds a fault that names no image."""
         at_fault = 0 if len(batch) == 1 else error.image
         if at_fault is not None:
             self._refuse(subject_id, batch.pop(at_fault).name, error)
@@ -116,4 +118,4 @@ class Importer:
         self._send(subject_id, batch[middle:])
 
     def _refuse(self, subject_id: str, name: str, error: KnuckleidError) -> None:
-        self.report(Outcome(name, subject_id, "refused", error.code, error.reason, str(error)))
+        self.report(FileReport(name, subject_id, "refused", error.code, error.reason, str(error)))

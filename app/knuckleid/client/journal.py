@@ -25,7 +25,7 @@ class _Entry(BaseModel):
 
 
 class Journal:
-    """Only ever spares a request: an image whose line is lost or unreadable is sent again."""
+    """A file of the accepted requests. An image whose line is lost or unreadable is sent again."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -63,5 +63,5 @@ def digest(content: bytes) -> str:
 
 
 def _marks(samples: Iterable[Sample]) -> set[str]:
-    """With the time, since another database gives out the same ids."""
+    """Each sample's id with its time, since another database gives out the same ids."""
     return {f"{sample.id}@{sample.created_at.timestamp()}" for sample in samples}

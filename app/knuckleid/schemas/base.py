@@ -1,6 +1,6 @@
 """What every route shares: strict input, pages and errors."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,9 +10,15 @@ MAX_PAGE = 1000
 Item = TypeVar("Item")
 
 
+def _without_defaults(schema: dict[str, Any]) -> None:
+    """Drop the fields' defaults, since generated clients demand a field that has one."""
+    for field in schema.get("properties", {}).values():
+        field.pop("default", None)
+
+
 class Input(BaseModel):
     # A misspelt "suspended" must be an error, not a door that stays open.
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", json_schema_extra=_without_defaults)
 
 
 class Output(BaseModel):

@@ -17,7 +17,7 @@ _TOO_BUSY = "The service is too busy. Try again."
 
 
 class ThreadPool(ThreadPoolExecutor):
-    """One key gets at most half of the threads, and cannot keep another out of the queue."""
+    """Threads of which one key gets at most half, with a queue that has room for every key."""
 
     def __init__(self, name: str, threads: int, queue: int) -> None:
         super().__init__(threads, name)
@@ -32,7 +32,7 @@ class ThreadPool(ThreadPoolExecutor):
             raise UnavailableError(_TOO_BUSY)
 
     async def run(self, work: Callable[[], Result], key: bytes = b"") -> Result:
-        """`key` is the digest of a valid key. Work for nobody known counts as that of one key."""
+        """Run the work in a thread. `key` is the digest of a valid key, or empty for all others."""
         self.require_room(key)
         deadline = time.monotonic() + _MAX_WAIT_SECONDS
         context = contextvars.copy_context()  # which holds the request's id, for the log
