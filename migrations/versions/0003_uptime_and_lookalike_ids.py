@@ -1,4 +1,4 @@
-"""The record of uptime, earlier consents, and what finds an id however it is typed."""
+"""Uptime, earlier consents, suspension by a list, and what finds an id however it is typed."""
 
 from datetime import UTC, datetime
 
@@ -15,6 +15,7 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     for name, kind, default in (
+        ("missing_from_list", sa.Boolean(), sa.false()),
         ("canonical_id", sa.Text(), ""),
         ("earlier_consents", sa.JSON(), "[]"),
     ):

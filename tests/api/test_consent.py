@@ -1,7 +1,7 @@
 from knuckleid.services.models import trainer
 from knuckleid.storage import tables
 from tests.api.training import prepare_trainer
-from tests.service import G, from_now, problem
+from tests.service import BLANK, G, from_now, image, problem
 
 SUBJECT = f"{G}/subjects/employee-1"
 CONSENT = f"{SUBJECT}/consent"
@@ -59,3 +59,21 @@ def test_a_retry_gets_no_match_once_the_samples_are_gone(admin):
     assert admin.identify(1, 1, **retry).json()["decision"] == "match"
     admin.delete(f"{SUBJECT}/samples/{sample['id']}")
     assert admin.identify(1, 1, **retry).json()["decision"] == "no_match"
+
+
+def test_images_name_and_consent_are_stored_together_or_not_at_all(admin):
+    def enrol(picture, **texts):
+        return admin.send_images(f"{SUBJECT}/samples", picture, data=texts)
+
+    admin.patch(G, json={"require_consent": True})
+    assert enrol(BLANK, name="Zoë", consent="Form 1").status_code == 422
+    assert admin.items(f"{G}/subjects") == []
+    assert enrol(image(1, 0), name="Zoë", consent="Form 1", details='{"cards": ["7"]}').is_success
+    withdrawn = admin.delete(CONSENT).json()
+    assert (withdrawn["name"], withdrawn["cards"], withdrawn["samples"]) == ("Zoë", ["7"], 1)
+
+    admin.send_images(f"{G}/subjects/other/samples", image(2, 0), data={"consent": "Form 1"})
+    for picture, name in ((BLANK, "Zoe"), (image(2, 1), "Zoe"), (image(1, 1), "Z" * 201)):
+        assert enrol(picture, name=name, consent="Form 2").is_error
+    assert enrol(image(1, 1), name=b"Zo\xeb", consent="Form 2").status_code == 422
+    assert admin.read(SUBJECT) == withdrawn

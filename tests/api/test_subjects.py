@@ -156,3 +156,12 @@ def test_a_time_at_the_edge_of_the_range_can_be_read_back(service, admin, start)
     assert len(again.items("/v1/keys")) == 3
     too_late = {"valid_until": "9999-12-31T23:59:59-05:00"}
     assert admin.patch(f"{SUBJECTS}/ann", json=too_late).status_code == 422
+
+
+def test_a_url_that_is_not_utf_8_is_refused(admin):
+    for spelling in ("M%FCller", "M%F6ller"):
+        assert problem(admin.enrol(1, subject=spelling)) == (422, "invalid_request")
+        assert admin.get(f"{G}/events?subject_id={spelling}").status_code == 422
+    assert admin.items(SUBJECTS) == []
+    admin.post(SUBJECTS, json={"id": "M\ufffdller"})  # as an older version stored them
+    assert admin.get(f"{SUBJECTS}/M%EF%BF%BDller").is_success

@@ -101,3 +101,8 @@ def test_an_end_date_holds_an_hour_after_a_long_outage(site):
     assert site.left()[0] == ["idle", "leaver"]
     site.run(minutes=65)
     assert site.left()[0] == ["idle"]
+
+
+def test_a_running_server_notes_its_uptime(service, admin):
+    admin.read("/readyz")
+    assert len(service.rows(tables.uptime)) >= 2  # the first is the migration's

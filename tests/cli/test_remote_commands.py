@@ -76,7 +76,10 @@ def test_subjects_are_listed_changed_exported_and_erased(command, admin):
 def test_names_cannot_steer_the_terminal(command, admin):
     name = "[red]é\x9b2J\u202e:door:"
     admin.post(f"{G}/subjects", json={"id": name, "name": name}).raise_for_status()
-    assert command("subjects").stdout.startswith(r"[red]é\x9b2J\u202e:door:")
+    assert command("subjects").stdout.split()[::3] == [
+        r"[red]é\x9b2J:door:",
+        r"[red]é\x9b2J\u202e:door:",
+    ]
     as_json = command("subjects", "--json").stdout
     assert as_json.isascii() and json.loads(as_json)[0]["name"] == name
     assert r"\x1b]0;x\n.png" in command("identify", "\x1b]0;x\n.png").stderr

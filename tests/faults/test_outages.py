@@ -53,6 +53,8 @@ class TestFullDisk:
             erasure = admin.delete(f"{G}/subjects/employee-1")
             assert erasure.status_code == 204 or is_unavailable(erasure)
             remains = "employee-1" if erasure.is_error else None
+            eventually(lambda: admin.identify(0).is_error)
+            assert is_unavailable(admin.get("/readyz"))
             for finger, subject in ((refused, None), (1, remains), (0, "employee-0")):
                 reply = admin.identify(finger)
                 assert (
@@ -60,6 +62,7 @@ class TestFullDisk:
                     if reply.is_error
                     else reply.json()["subject_id"] == subject
                 )
+        eventually(lambda: admin.get("/readyz").is_success)
         assert admin.get(f"{G}/subjects/employee-{refused}").status_code == 404
         admin.enrol_all([refused])
         assert [admin.who(n) for n in (0, 1, refused)] == [

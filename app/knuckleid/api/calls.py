@@ -40,6 +40,7 @@ class Call(Request):
         self.digest = key_digest(key.strip())
         self.runtime: Runtime = request.state.runtime
         self._receive_unlimited = request.receive
+        self.texts: dict[bytes, bytearray] = {}  # the parts that `read_images` found beside them
         self._images: ImageWork | None = None
 
     @property
@@ -67,7 +68,7 @@ class Call(Request):
             yield
 
     async def read_images(self) -> list[bytes]:
-        images = await uploads.read_images(self)
+        images, self.texts = await uploads.read_images(self)
         self._images = ImageWork(images, self.runtime.decoders)
         return images
 

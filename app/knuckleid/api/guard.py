@@ -1,8 +1,9 @@
 """Declaring a route: who may call it and how it can fail, for the guard and for OpenAPI alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
@@ -62,6 +63,7 @@ async def _admit(call: Call, roles: Sequence[Role]) -> None:
     caller = await call.presumed_caller()
     if caller.role not in roles:
         raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
+    _require_utf8(call)
     if gallery := call.path_params.get("gallery"):
         require_gallery(caller, gallery)
         _require_gallery_name(gallery)
@@ -83,17 +85,18 @@ def operation(
     roles: Sequence[Role],
     *own_errors: type[KnuckleidError],
     images: tuple[int, int] | None = None,
+    texts: Mapping[str, str] | None = None,
     returns: str | None = None,
 ) -> dict[str, Any]:
     """A route decorator's arguments.
 
-    `images` is how many the route takes, at least and at most. `returns` is the media type of an
-    answer that is not JSON.
+    `images` is how many the route takes, at least and at most. `texts` describes its other
+    parts. `returns` is the media type of an answer that is not JSON.
     """
     extra: dict[str, Any] = {"x-roles": list(roles), "security": [{"key": []}]}
     responses = document_errors(*_ALWAYS, *(_OF_IMAGES if images else ()), *own_errors)
     if images:
-        extra["requestBody"] = _image_body(*images)
+        extra["requestBody"] = _image_body(*images, texts or {})
     arguments = {"summary": summary, "responses": responses, "openapi_extra": extra}
     if returns:
         responses[200] = {"content": {returns: {"schema": {"type": "string", "format": "binary"}}}}
@@ -112,13 +115,22 @@ def document_errors(*kinds: type[KnuckleidError]) -> dict[int | str, dict[str, A
     }
 
 
-def _image_body(least: int, most: int) -> dict[str, Any]:
+def _image_body(least: int, most: int, texts: Mapping[str, str]) -> dict[str, Any]:
     # With no `type`, as OpenAPI 3.1 has it for bytes. A generated client would insist on text.
     file = {"format": "binary", "contentMediaType": "application/octet-stream"}
     image = {"type": "array", "items": file, "minItems": least, "maxItems": most}
-    form = {"type": "object", "required": ["image"], "properties": {"image": image}}
+    others = {name: {"type": "string", "description": text} for name, text in texts.items()}
+    form = {"type": "object", "required": ["image"], "properties": {"image": image, **others}}
     bare = {"application/octet-stream": {"schema": file}} if least == 1 else {}
     return {"required": True, "content": {"multipart/form-data": {"schema": form}, **bare}}
+
+
+def _require_utf8(call: Call) -> None:
+    """Else M%FCller and M%F6ller, in Latin-1, would both arrive as one mangled id."""
+    try:
+        unquote_to_bytes(call.scope["raw_path"] + b"?" + call.scope["query_string"]).decode()
+    except UnicodeDecodeError:
+        raise errors.InvalidRequestError("The URL's %-escapes are not UTF-8.") from None
 
 
 def _require_gallery_name(name: str) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from knuckleid.cli.remote import SubjectId, connect
 from knuckleid.cli.terminal import AsJson, say, say_json
-from knuckleid.schemas import Subject
+from knuckleid.schemas import Standing, Subject
 
 app = typer.Typer()
 
@@ -29,11 +29,12 @@ def subjects(context: typer.Context, as_json: AsJson = False) -> None:
 def list_subjects(
     search: Annotated[str | None, typer.Option(help="Words in the id or the name.")] = None,
     suspended: Annotated[bool | None, typer.Option("--suspended/--not-suspended")] = None,
+    standing: Annotated[Standing | None, typer.Option(help="Only those who stand so.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print each subject's id, number of samples, state and name."""
     with connect() as client:
-        found = client.list_subjects(search, suspended)
+        found = client.list_subjects(search, suspended, standing)
         if as_json:
             say_json(list(found))
             return
@@ -51,6 +52,7 @@ def show(subject_id: SubjectId, as_json: AsJson = False) -> None:
 @app.command()
 def update(
     subject_id: SubjectId,
+    new_id: Annotated[str | None, typer.Option("--id", help="A new id.")] = None,
     name: Annotated[str | None, typer.Option(help="Empty clears it.")] = None,
     suspended: Annotated[bool | None, typer.Option("--suspend/--reinstate")] = None,
     valid_from: When = None,
@@ -61,6 +63,8 @@ def update(
     """Rename, suspend or date a subject."""
     times = {"valid_from": valid_from, "valid_until": valid_until, "erase_at": erase_at}
     change: dict[str, object] = {k: _moment(text) for k, text in times.items() if text is not None}
+    if new_id is not None:
+        change["id"] = new_id
     if name is not None:
         change["name"] = name or None
     if suspended is not None:

@@ -1,5 +1,6 @@
 """One method for each route, named after its operation id."""
 
+import json
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -77,9 +78,13 @@ class Client:
 
     # Samples
 
-    def enrol(self, subject_id: str, *images: Images) -> s.Enrolment:
-        """All are stored or none. Creates the subject if new. A repeated image adds nothing."""
-        return self._upload(s.Enrolment, self._subject(subject_id, "samples"), images)
+    def enrol(self, subject_id: str, *images: Images, **details: object) -> s.Enrolment:
+        """Store the images and the `details`, such as `name` and `consent`: all, or none.
+
+        Creates the subject if new. A repeated image adds nothing.
+        """
+        texts = {"details": json.dumps(fields_of(s.EnrolmentDetails, **details))}
+        return self._upload(s.Enrolment, self._subject(subject_id, "samples"), images, data=texts)
 
     enroll = enrol
 

@@ -85,6 +85,7 @@ class Subject(Output):
     name: SubjectName | None
     metadata: Metadata
     suspended: bool
+    missing_from_list: bool = Field(description="Suspended by a member list, until one names them.")
     valid_from: Moment | None
     valid_until: Moment | None
     erase_at: Moment | None
@@ -104,11 +105,11 @@ class Sample(Output):
     created_at: Moment
 
 
-class EnrolmentDetails(Input):
+class EnrolmentDetails(SubjectDetails):
     """What an enrolment may carry beside its images."""
 
-    name: SubjectName | None = None
     consent: Statement | None = None
+    unless_erased: bool = Field(False, description="Refuse an id that has ever been erased.")
 
 
 class Enrolment(Output):

@@ -37,6 +37,7 @@ class SubjectRow:
 class FullSubjectRow(SubjectRow):
     """A subject, with all that an operator sees."""
 
+    missing_from_list: bool
     earlier_consents: list[dict[str, Any]]
     metadata: dict[str, Any]
     samples: int

@@ -117,6 +117,7 @@ subjects = _numbered(
     Column("search_text", Text, nullable=False),  # the id and the name; see text.searchable
     Column("name", Text),
     Column("suspended", Boolean, nullable=False, default=False),
+    Column("missing_from_list", Boolean, nullable=False, server_default=false()),
     Column("valid_from", Moment),
     Column("valid_until", Moment),
     Column("erase_at", Moment, index=True),

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
@@ -22,6 +22,7 @@ from knuckleid.schemas import Caller
 from knuckleid.services.installation import Installation, open_installation
 from knuckleid.services.loops import repeating
 from knuckleid.services.models.indexes import Indexes
+from knuckleid.services.uptime import BEAT_SECONDS, Heartbeat
 from knuckleid.settings import Settings
 
 _REFRESH_SECONDS = 0.5
@@ -39,6 +40,7 @@ class Runtime:
     bodies: BodyLimits
     metrics: Metrics
     peers: Peers
+    heartbeat: Heartbeat
     callers: dict[bytes, Caller] = field(default_factory=dict)  # keys last seen valid, by digest
 
     def refresh(self) -> None:
@@ -46,6 +48,7 @@ class Runtime:
         self.peers.own.models = 1 + zlib.crc32(str(self.indexes.refresh()).encode())
 
     async def require_all_ready(self) -> None:
+        await self.pool_for_monitoring.run(self.heartbeat.require_writable)
         for _ in range(_READINESS_POLLS):
             await self.pool_for_monitoring.run(self.refresh)
             if self.peers.have_same_models():
@@ -71,9 +74,16 @@ def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
     ):
         indexes, bodies, metrics = Indexes(installation), BodyLimits(settings), Metrics(peers)
         pools = pool, costly, monitoring
-        runtime = Runtime(installation, indexes, *pools, decoders, bodies, metrics, peers)
+        heartbeat = Heartbeat(installation.database)
+        runtime = Runtime(
+            installation, indexes, *pools, decoders, bodies, metrics, peers, heartbeat
+        )
         warm_up()
         gc.freeze()  # else every full collection walks the libraries' objects, while a door waits
         runtime.refresh()
-        with repeating(threading.Event(), {runtime.refresh: _REFRESH_SECONDS}):
+        steps: dict[Callable[[], object], float] = {
+            runtime.refresh: _REFRESH_SECONDS,
+            heartbeat.beat: BEAT_SECONDS,
+        }
+        with repeating(threading.Event(), steps):
             yield runtime

@@ -1,12 +1,15 @@
 from fastapi import Response
+from pydantic import ValidationError
 
 from knuckleid.api.calls import Call
 from knuckleid.api.guard import ADMINS, SEVERAL, STAFF, SUBJECT, guarded_router, operation
 from knuckleid.api.paging import ByNumber
 from knuckleid.errors import (
+    ConflictError,
     ConsentRequiredError,
     DamagedDataError,
     DuplicateKnuckleError,
+    InvalidRequestError,
     UnusableImageError,
 )
 from knuckleid.schemas import Enrolment, EnrolmentDetails, Id, Page, Sample, SubjectId
@@ -16,18 +19,23 @@ router = guarded_router("samples")
 
 _SAMPLES = SUBJECT + "/samples"
 _SAMPLE = _SAMPLES + "/{sample_id}"
-_REFUSALS = (DuplicateKnuckleError, UnusableImageError, ConsentRequiredError)
+_REFUSALS = (DuplicateKnuckleError, UnusableImageError, ConsentRequiredError, ConflictError)
+_TEXTS = {
+    "name": "The subject's name.",
+    "consent": "Records consent with this statement.",
+    "details": "A JSON object of further fields, as `POST subjects` takes them.",
+}
 
 
 @router.post(
-    _SAMPLES, status_code=201, **operation("Enrol images", STAFF, *_REFUSALS, images=SEVERAL)
+    _SAMPLES,
+    status_code=201,
+    **operation("Enrol images", STAFF, *_REFUSALS, images=SEVERAL, texts=_TEXTS),
 )
 async def enrol(call: Call, subject_id: SubjectId) -> Enrolment:
-    """All are stored or none. Creates the subject if new. A repeated image adds nothing."""
+    """All is stored or nothing. Creates the subject if new. A repeated image adds nothing."""
     images = await call.read_images()
-    return await call.in_gallery(
-        enrolment.enrol, call.indexes, subject_id, images, EnrolmentDetails()
-    )
+    return await call.in_gallery(enrolment.enrol, call.indexes, subject_id, images, _details(call))
 
 
 @router.get(_SAMPLES, **operation("List a subject's samples", STAFF))
@@ -52,3 +60,14 @@ async def read_crop(call: Call, subject_id: SubjectId, sample_id: Id) -> Respons
 @router.delete(_SAMPLE, status_code=204, **operation("Delete a sample", STAFF))
 async def delete_sample(call: Call, subject_id: SubjectId, sample_id: Id) -> None:
     await call.in_gallery(samples.delete, subject_id, sample_id)
+
+
+def _details(call: Call) -> EnrolmentDetails:
+    try:
+        texts = {name: it.decode() for name in _TEXTS if (it := call.texts.get(name.encode()))}
+        given = EnrolmentDetails.model_validate_json(texts.pop("details", "{}"))
+        return EnrolmentDetails.model_validate(given.model_dump(exclude_unset=True) | texts)
+    except UnicodeDecodeError:
+        raise InvalidRequestError("The parts that hold text must be in UTF-8.") from None
+    except ValidationError as error:
+        raise InvalidRequestError.listing(error.errors()) from None

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from knuckleid.clock import now
 from knuckleid.errors import (
+    ConflictError,
     ConsentRequiredError,
     DuplicateKnuckleError,
     InvalidRequestError,
@@ -23,7 +24,7 @@ from knuckleid.services.access import Access
 from knuckleid.services.consent_rule import lacks_consent
 from knuckleid.services.decisions.matching import reaches_threshold
 from knuckleid.services.models.indexes import Index, Indexes
-from knuckleid.services.people import consent
+from knuckleid.services.people import consent, erasure
 from knuckleid.services.people import subjects as subject_service
 from knuckleid.services.pictures import image_digest, quality_of
 from knuckleid.services.transactions import locked_gallery
@@ -89,7 +90,9 @@ def _consenting_subject(
     db: Connection, access: Access, gallery: GalleryRow, subject_id: str, details: EnrolmentDetails
 ) -> FullSubjectRow:
     """The subject, created if new, with the request's details and consent."""
-    values = details.model_dump(exclude_unset=True, exclude={"consent"})
+    if details.unless_erased and erasure.was_erased(db, access, subject_id):
+        raise ConflictError(f"{subject_id!r} has been erased.")
+    values = details.model_dump(exclude_unset=True, exclude={"consent", "unless_erased"})
     subject = subject_service.put(db, access, subject_id, values)
     if details.consent:
         subject = consent.give(db, access, subject, NewConsent(statement=details.consent))

@@ -88,6 +88,8 @@ def update(access: Access, subject_id: str, change: SubjectChange) -> Subject:
 
 def amend(db: Connection, access: Access, subject: FullSubjectRow, **values: Any) -> FullSubjectRow:
     """Change a subject's details, and log what differs. The gallery must be locked."""
+    if "suspended" in values:  # a person's decision, which a later list must not undo
+        values.setdefault("missing_from_list", False)
     differences = audit.changes(subject, values)
     if not differences:
         return subject
