@@ -53,7 +53,7 @@ def test_errors_are_typed_and_carry_the_services_facts(client, service):
 
 
 def test_an_id_stays_one_segment_of_the_path(client):
-    ids = ["a b", "a b", "a.b", "..a", "a?x=1#y", "50%", "%2F", "%2e%2e", "a\\b", "é 指", "a+b&c;d"]
+    ids = ["a b", "a.b", "..a", "a?x=1#y", "50%", "%2F", "%2e%2e", "a\\b", "é 指", "a+b&c;d"]
     for subject_id in ids:
         client.create_subject(subject_id)
         assert client.read_subject(subject_id).id == subject_id
