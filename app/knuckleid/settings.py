@@ -39,6 +39,7 @@ class Settings(BaseSettings):
 
     verify_failures: int = Field(5, ge=1)
     verify_lockout_seconds: float = Field(30, gt=0, le=86_400)
+    failed_verifies_per_minute: int = Field(20, ge=1)
     identifies_per_minute: int = Field(60, ge=1)
     replay_memory_days: float = Field(30, gt=0, le=36_500)
     token_seconds: int = Field(10, ge=3, le=300)

@@ -5,13 +5,19 @@ from knuckleid.storage import tables
 from tests.service import G, from_now, problem
 
 # Written out, not read from the routes, so that a wrong role there fails here.
-FOR_DOORS = {"identify", "verify", "inspect", "read_own_key"}
+FOR_DOORS = {"identify", "verify", "verify_card", "inspect", "read_own_key"}
 FOR_ENROLLERS = FOR_DOORS | {
     "compare", "enrol", "list_samples", "read_sample", "delete_sample",
     "create_subject", "list_subjects", "read_subject", "update_subject", "erase_subject",
     "record_consent", "withdraw_consent", "list_erasures", "read_erasure",
     "list_galleries", "read_gallery", "list_models", "read_active_model", "read_model",
     "start_training", "list_trainings", "read_training", "cancel_training",
+    "list_doors", "read_door", "list_groups", "check_admission", "read_card_holder",
+    "count_standings", "withdraw_card", "list_refusals", "read_lockout", "unlock_subject",
+}  # fmt: skip
+FOR_AUDITORS = {
+    "read_own_key", "list_galleries", "read_gallery", "list_doors", "read_door",
+    "list_events", "export_events", "list_all_events", "export_all_events",
 }  # fmt: skip
 WITHOUT_KEY = {"/healthz", "/readyz", "/.well-known/jwks.json"}
 
@@ -27,7 +33,8 @@ def test_every_route_with_no_key_each_role_and_a_key_of_another_gallery(service,
     admin.post("/v1/galleries", json={"name": "annex"})
     nobody, unknown = service.using(None), service.using("kid_unknown")
     door, enroller = service.caller("door"), service.caller("enroller")
-    outsiders = [service.caller(role, galleries=["annex"]) for role in ("admin", "door")]
+    auditor = service.caller("auditor")
+    outsiders = [service.caller(role, galleries=["annex"]) for role in ("admin", "auditor", "door")]
     walked = set()
     for method, path, operation in operations(admin):
         name = operation["operationId"]
@@ -40,6 +47,7 @@ def test_every_route_with_no_key_each_role_and_a_key_of_another_gallery(service,
         for caller, is_allowed in (
             (door, name in FOR_DOORS),
             (enroller, name in FOR_ENROLLERS),
+            (auditor, name in FOR_AUDITORS),
             (admin, True),
             *((outsider, False) for outsider in outsiders if path.startswith(G)),
         ):
@@ -97,3 +105,16 @@ def test_an_admin_of_one_gallery_cannot_reach_beyond_it(service, admin):
     assert local.post("/v1/galleries", json={"name": "third"}).status_code == 403
     assert local.get("/v1/events").status_code == local.get("/v1/events.csv").status_code == 403
     assert local.get("/v1/galleries/no-such").status_code == 403
+
+
+def test_the_last_valid_admin_key_for_all_galleries_is_marked(service, admin):
+    def marked():
+        return [key["name"] for key in admin.items("/v1/keys") if key["last_admin"]]
+
+    service.caller("admin", "local", galleries=["default"])
+    assert marked() == ["admin"]
+    spare = service.caller("admin", "spare").read("/v1/me")
+    assert marked() == []
+    expiry = tables.keys.update().where(tables.keys.c.id == spare["id"])
+    service.change(expiry.values(expires_at=datetime.now(UTC)))
+    assert marked() == ["admin"] and admin.items("/v1/keys")[-1]["status"] == "expired"

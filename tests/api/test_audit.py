@@ -21,6 +21,7 @@ def test_every_decision_and_change_is_logged_with_its_key(service, admin):
     log = admin.items("/v1/events")[::-1]
     assert [(event["type"], event["key_name"], event["subject_id"]) for event in log] == [
         ("key.created", None, None),
+        ("door.created", "admin", None),
         ("key.created", "admin", None),
         ("subject.created", "admin", "employee-1"),
         ("samples.added", "admin", "employee-1"),
@@ -32,7 +33,8 @@ def test_every_decision_and_change_is_logged_with_its_key(service, admin):
         ("gallery.updated", "admin", None),
         ("key.revoked", "admin", None),
     ]
-    assert log[4]["model_id"] == admin.read(f"{G}/models/active")["id"]
+    assert log[5]["model_id"] == admin.read(f"{G}/models/active")["id"]
+    assert log[-2]["detail"]["changes"] == {"require_consent": {"old": False, "new": True}}
 
 
 def test_filters_and_pages(service, admin):
@@ -47,7 +49,7 @@ def test_filters_and_pages(service, admin):
     assert types(subject_id="employee-1", since=between) == ["decision.match"]
     assert types(key_id=door.read("/v1/me")["id"]) == ["decision.no_match", "decision.match"]
     assert types(type="decision.match", operation="verify") == ["decision.match"]
-    assert types(until=between) == ["samples.added", "subject.created"] * 2
+    assert types(until=between) == ["door.created"] + ["samples.added", "subject.created"] * 2
     first = admin.read(EVENTS, limit=3)
     assert first["items"] + admin.items(EVENTS, cursor=first["next_cursor"]) == admin.items(EVENTS)
 

@@ -92,8 +92,11 @@ def test_erasure_leaves_nothing_in_any_table_or_in_the_files(start, caplog):
     left = stored_bytes(service)
     assert not [trace for trace in traces if trace in left]
     assert service.rows(tables.answers) == []
-    assert len(service.rows(tables.attempts)) == 1  # the door's own rate limit
-    unlinked = [event | {"subject_id": None} for event in history]
+    assert [row.failures for row in service.rows(tables.attempts)] == [
+        0,
+        0,
+    ]  # the door's own limits
+    unlinked = [event | {"subject_id": None, "subject_name": None} for event in history]
     assert all(event in admin.items(f"{G}/events") for event in unlinked)
     waiting = admin.items(f"{G}/webhooks/{webhook['id']}/deliveries", status="pending")
     assert not {each["event_id"] for each in waiting} & {event["id"] for event in history}

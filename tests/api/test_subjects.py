@@ -83,11 +83,21 @@ def test_a_deleted_gallery_leaves_nothing_to_its_namesake(service, admin):
     door = service.caller("door", galleries=["annex"])
     assert door.who(1, gallery=annex) == "employee-1"
     assert problem(admin.delete(annex)) == problem(admin.delete(G)) == (409, "conflict")
-    assert admin.delete(annex, params={"erase_subjects": True}).status_code == 204
+    both = service.caller("door", galleries=["annex", "default"])
+    unseen = admin.delete(annex, params={"erase_subjects": True, "at_most": 0})
+    assert problem(unseen) == (409, "conflict")
+    assert admin.delete(annex, params={"erase_subjects": True, "at_most": 1}).status_code == 204
+    assert [key["status"] for key in admin.items("/v1/keys")] == ["valid", "revoked", "valid"]
+    (match,), (end,) = (
+        admin.items("/v1/events", type=t) for t in ("decision.match", "gallery.deleted")
+    )
+    assert (match["gallery"], end["gallery"], end["detail"]["subjects"]) == ("annex", "annex", 1)
     assert problem(admin.get(annex)) == (404, "not_found")
     admin.post("/v1/galleries", json={"name": "annex"})
     assert admin.who(1, gallery=annex) is None
-    assert problem(door.identify(1, 6, gallery=annex)) == (403, "forbidden")
+    assert problem(door.identify(1, 6, gallery=annex)) == (401, "unauthenticated")
+    assert problem(both.identify(1, 6, gallery=annex)) == (403, "forbidden")
+    assert not admin.items(f"{annex}/events", type="decision.match") + admin.items(f"{annex}/doors")
 
 
 def test_ids_that_look_alike_are_one_id(admin):

@@ -60,3 +60,22 @@ def test_it_reads_as_it_did_and_its_people_match(service):
     assert door.who(1, shot=6) == "employee-1"
     assert door.identify(2, shot=2).json()["reason"] == "replay"
     assert problem(service.using(KEYS["revoked"]).identify(1)) == (401, "unauthenticated")
+
+
+def test_its_door_keys_are_doors_that_keep_their_topics(service):
+    admin = service.using(KEYS["admin"])
+    doors = {door["name"]: door for door in admin.items(f"{G}/doors")}
+    names = {
+        "door": "front-door",
+        "twin-1": "gate-5",
+        "twin-2": "gate",
+        "two-galleries": "Büro 1/2",
+    }
+    assert doors.keys() == set(names.values())
+    for label, name in names.items():
+        key_id = service.using(KEYS[label]).read("/v1/me")["id"]
+        own = {"key_ids": [key_id], "mqtt_topic": f"knuckleid/doors/{key_id}", "rules": None}
+        assert doors[name].items() >= own.items()
+    assert admin.read("/v1/galleries/annex/doors/Büro 1%2F2")["rules"] is None
+    assert len(admin.items(f"{G}/events", door="front-door")) == 4  # one is of a revoked key
+    assert problem(service.using(KEYS["closed"]).get("/v1/me")) == (401, "unauthenticated")

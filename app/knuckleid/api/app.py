@@ -15,7 +15,9 @@ from knuckleid.api.observer import observe
 from knuckleid.api.resources.peers import Peers
 from knuckleid.api.resources.runtime import Runtime, start_runtime
 from knuckleid.api.routes import (
+    cards,
     decisions,
+    doors,
     events,
     galleries,
     keys,
@@ -33,8 +35,8 @@ from knuckleid.settings import Settings, read_settings
 
 # Routes are tried in order, so those that a door waits for come first.
 _ROUTES = (
-    decisions, samples, subjects, privacy, galleries, trainings, models, keys, events, webhooks,
-    public, monitoring,
+    decisions, samples, subjects, cards, doors, privacy, galleries, trainings, models, keys, events,
+    webhooks, public, monitoring,
 )  # fmt: skip
 
 

@@ -18,10 +18,14 @@ from knuckleid.services.access import require_gallery
 
 GALLERY = "/v1/galleries/{gallery}"
 SUBJECT = GALLERY + "/subjects/{subject_id}"
+CARD = GALLERY + "/cards/{card}"
 
 ADMINS = (Role.ADMIN,)
 STAFF = (Role.ADMIN, Role.ENROLLER)
-ANYONE = (Role.ADMIN, Role.ENROLLER, Role.DOOR)
+STAFF_AND_DOORS = (*STAFF, Role.DOOR)
+AUDITORS = (Role.ADMIN, Role.AUDITOR)
+OPERATORS = (*STAFF, Role.AUDITOR)
+ANYONE = tuple(Role)
 
 SEVERAL = (1, MAX_IMAGES)
 GALLERY_NAME = TypeAdapter[str](GalleryName)

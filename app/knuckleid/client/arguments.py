@@ -3,14 +3,15 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 from urllib.parse import quote
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from knuckleid.errors import InvalidRequestError, RequestTooLargeError
 from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size, require_request_size
-from knuckleid.schemas import MAX_IMAGES, GalleryName, Id, Input, SubjectId
+from knuckleid.schemas import MAX_IMAGES, Card, GalleryName, Id, Input, SubjectId
+from knuckleid.schemas.fields import KeyName
 
 Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]
 Images = Image | list[Any] | tuple[Image, ...]
@@ -31,6 +32,10 @@ class Segment:
 
 number = Segment(Id, "an id: a whole number from 1")
 gallery_name = Segment(GalleryName, "a gallery's name: up to 64 letters, digits, - and _")
+card_name = Segment(Card, "a card: text of up to 64 characters, with no / and not rounded")
+door_name = Segment(
+    Annotated[KeyName, Field(pattern=r"[^.]")], "a door's name: 1 to 200 characters, not dots alone"
+)
 subject_name = Segment(
     SubjectId, "a subject id: 1 to 128 characters, no / or control character, not dots alone"
 )

@@ -11,6 +11,8 @@ from knuckleid import schemas as s
 from knuckleid.client.arguments import (
     Image,
     Images,
+    card_name,
+    door_name,
     fields_of,
     gallery_name,
     image_parts,
@@ -18,7 +20,7 @@ from knuckleid.client.arguments import (
     subject_name,
 )
 from knuckleid.client.connection import Connection, Result
-from knuckleid.client.decisions import Answer, Verdict
+from knuckleid.client.decisions import Admission, Answer, Verdict
 
 _POLL_SECONDS = 0.25
 
@@ -69,6 +71,13 @@ class Client:
     ) -> Answer:
         """Is it this subject's knuckle? A subject who does not exist is a `no_match`."""
         return self._decide(self._subject(subject_id, "verify"), images, explain, idempotency_key)
+
+    def verify_card(
+        self, card: str, *images: Images, explain: bool = False, idempotency_key: str | None = None
+    ) -> Answer:
+        """Is it the knuckle of this card's holder? A card that nobody holds is a `no_match`."""
+        path = self._path("cards", card_name(card), "verify")
+        return self._decide(path, images, explain, idempotency_key)
 
     def inspect(self, image: Image) -> s.Inspection:
         return self._upload(s.Inspection, self._path("inspect"), [image])
@@ -152,6 +161,46 @@ class Client:
 
     def read_erasure(self, erasure_id: int) -> s.Erasure:
         return self._api.fetch(s.Erasure, "GET", self._path("erasures", number(erasure_id)))
+
+    # Doors, cards and lockouts
+
+    def put_door(self, name: str, **fields: object) -> s.Door:
+        """`fields` are those of `DoorSettings`. One that is left out gets its default."""
+        settings = fields_of(s.DoorSettings, **fields)
+        return self._api.fetch(s.Door, "PUT", self._path("doors", door_name(name)), json=settings)
+
+    def list_doors(self) -> Iterator[s.Door]:
+        return self._api.pages(s.Page[s.Door], self._path("doors"))
+
+    def read_door(self, name: str) -> s.Door:
+        return self._api.fetch(s.Door, "GET", self._path("doors", door_name(name)))
+
+    def delete_door(self, name: str) -> None:
+        self._api.send("DELETE", self._path("doors", door_name(name)))
+
+    def list_groups(self) -> Iterator[s.Group]:
+        return self._api.pages(s.Page[s.Group], self._path("groups"))
+
+    def check_admission(self, subject_id: str, door: str, at: datetime | None = None) -> Admission:
+        """May this subject pass this door, now or at that time? True only if so."""
+        path = self._subject(subject_id, "admission")
+        params = {"door": door} | ({"at": at.isoformat()} if at else {})
+        return self._api.fetch(Admission, "GET", path, params=params)
+
+    def read_card_holder(self, card: str) -> s.Subject:
+        return self._api.fetch(s.Subject, "GET", self._path("cards", card_name(card)))
+
+    def withdraw_card(self, card: str) -> None:
+        self._api.send("DELETE", self._path("cards", card_name(card)))
+
+    def list_refusals(self, subject_id: str) -> Iterator[s.Event]:
+        return self._api.pages(s.Page[s.Event], self._subject(subject_id, "refusals"))
+
+    def read_lockout(self, subject_id: str) -> s.Lockout:
+        return self._api.fetch(s.Lockout, "GET", self._subject(subject_id, "lockout"))
+
+    def unlock_subject(self, subject_id: str) -> None:
+        self._api.send("DELETE", self._subject(subject_id, "lockout"))
 
     # Trainings and models
 
@@ -261,8 +310,13 @@ class Client:
         change = fields_of(s.GalleryChange, **fields)
         return self._api.fetch(s.Gallery, "PATCH", self._path(), json=change)
 
-    def delete_gallery(self, name: str, *, erase_subjects: bool = False) -> None:
-        params = {"erase_subjects": erase_subjects}
+    def delete_gallery(
+        self, name: str, *, erase_subjects: bool = False, at_most: int | None = None
+    ) -> None:
+        """With `at_most`, it is not deleted if it has more subjects than that."""
+        params = {"erase_subjects": erase_subjects} | (
+            {} if at_most is None else {"at_most": at_most}
+        )
         self._api.send("DELETE", f"/v1/galleries/{gallery_name(name)}", params=params)
 
     def _path(self, *segments: str) -> str:

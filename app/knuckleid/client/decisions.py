@@ -11,3 +11,8 @@ class Verdict(schemas.Verdict):
 
 class Answer(Verdict, schemas.Answer):
     pass
+
+
+class Admission(schemas.Admission):
+    def __bool__(self) -> bool:
+        return self.allowed

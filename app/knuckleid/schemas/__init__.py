@@ -13,6 +13,7 @@ from knuckleid.schemas.decisions import (
     Refusal,
     Verdict,
 )
+from knuckleid.schemas.doors import Admission, Day, Door, DoorSettings, Group, Lockout, Rule
 from knuckleid.schemas.events import Event, EventFilter, EventQuery, EventType
 from knuckleid.schemas.fields import MAX_IMAGES, Card, GalleryName, GroupName, Id, Line, SubjectId
 from knuckleid.schemas.galleries import Gallery, GalleryChange, NewGallery
@@ -40,6 +41,7 @@ __all__ = [
     "MAX_IMAGES",
     "MAX_PAGE",
     "PAGE",
+    "Admission",
     "Answer",
     "Block",
     "Caller",
@@ -48,9 +50,12 @@ __all__ = [
     "Consent",
     "CreatedKey",
     "CreatedWebhook",
+    "Day",
     "Decision",
     "Delivery",
     "DeliveryStatus",
+    "Door",
+    "DoorSettings",
     "Enrolment",
     "EnrolmentDetails",
     "Erasure",
@@ -64,6 +69,7 @@ __all__ = [
     "Gallery",
     "GalleryChange",
     "GalleryName",
+    "Group",
     "GroupName",
     "Health",
     "Id",
@@ -72,6 +78,7 @@ __all__ = [
     "Item",
     "Key",
     "Line",
+    "Lockout",
     "Model",
     "NewConsent",
     "NewGallery",
@@ -84,6 +91,7 @@ __all__ = [
     "PublicKeys",
     "Refusal",
     "Role",
+    "Rule",
     "Sample",
     "Standing",
     "Standings",

@@ -6,7 +6,17 @@ from typing import Any
 from pydantic import Field
 
 from knuckleid.schemas.base import Output
-from knuckleid.schemas.fields import Fraction, Id, Outline, Png, Quality, Score, SubjectId
+from knuckleid.schemas.fields import (
+    Card,
+    Fraction,
+    Id,
+    Outline,
+    Png,
+    Quality,
+    Score,
+    SubjectId,
+    SubjectName,
+)
 
 
 class Decision(StrEnum):
@@ -21,11 +31,16 @@ class Refusal(StrEnum):
     BELOW_THRESHOLD = "below_threshold"
     AMBIGUOUS = "ambiguous"
     UNKNOWN_SUBJECT = "unknown_subject"
+    UNKNOWN_CARD = "unknown_card"
     SUSPENDED = "suspended"
     NOT_YET_VALID = "not_yet_valid"
     EXPIRED = "expired"
     NO_CONSENT = "no_consent"
     REPLAY = "replay"
+    NOT_IN_GROUP = "not_in_group"
+    OUTSIDE_HOURS = "outside_hours"
+    LOCKED = "locked"
+    NOT_ENROLLED = "not_enrolled"  # only where admission is checked without a picture
 
 
 class PublicKeys(Output):
@@ -75,6 +90,8 @@ class Verdict(Output):
 
 class Answer(Verdict):
     subject_id: SubjectId | None = Field(None, description="Null unless it is a match.")
+    name: SubjectName | None = Field(None, description="A match's, unless the door is set not to.")
+    card: Card | None = Field(None, description="Likewise: the one presented, else their first.")
     event_id: Id | None = None
     token: str | None = Field(None, description="A match's signed JWT.", examples=["eyJhbGciOi"])
     candidates: list[Candidate] | None = _FOR_ADMINS

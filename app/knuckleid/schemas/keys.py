@@ -1,7 +1,7 @@
 """API keys."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from knuckleid.schemas.fields import GalleryName, Id, KeyName, Moment
 class Role(StrEnum):
     DOOR = "door"
     ENROLLER = "enroller"
+    AUDITOR = "auditor"
     ADMIN = "admin"
 
 
@@ -19,7 +20,7 @@ class NewKey(Input):
     name: KeyName
     role: Role
     galleries: Annotated[list[GalleryName], Field(min_length=1, max_length=100)] | None = Field(
-        None, description="If left out: all for an admin key, `default` for the others."
+        None, description="If left out: all for admin and auditor keys, else `default`."
     )
     expires_at: Moment | None = None
 
@@ -33,6 +34,8 @@ class Caller(Output):
 
 
 class Key(Caller):
+    status: Literal["valid", "expired", "revoked"]
+    last_admin: bool = Field(description="Whether it is the one valid admin key for all galleries.")
     created_at: Moment
     revoked_at: Moment | None = Field(examples=[None])
 

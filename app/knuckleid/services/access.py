@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from knuckleid.clock import now
 from knuckleid.errors import ForbiddenError, NotFoundError, UnauthenticatedError
-from knuckleid.schemas import Caller
+from knuckleid.schemas import Caller, Role
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.storage import keys
+from knuckleid.storage.doors import DoorRow
 from knuckleid.storage.galleries import GalleryRow
+from knuckleid.storage.keys import KeyRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +20,7 @@ class Access(Actor):
 
     caller: Caller
     gallery: GalleryRow
+    door: DoorRow | None = None  # for a door key, and for no other
 
 
 def key_digest(key: str) -> bytes:
@@ -30,11 +33,17 @@ def authenticate(installation: Installation, digest: bytes) -> Caller:
 
 
 def admit(installation: Installation, digest: bytes, gallery_name: str) -> Access:
-    caller, gallery = _look_up(installation, digest, gallery_name)
+    caller, gallery, door = _look_up(installation, digest, gallery_name)
     require_gallery(caller, gallery_name)
     if gallery is None:
         raise NotFoundError(f"There is no gallery {gallery_name!r}.")
-    return Access(installation, gallery.id, caller.id, caller=caller, gallery=gallery)
+    if caller.role is Role.DOOR and door is None:
+        raise ForbiddenError("This key's door has been deleted.")
+    return Access(installation, gallery.id, caller.id, caller=caller, gallery=gallery, door=door)
+
+
+def is_valid(key: KeyRow) -> bool:
+    return not key.revoked_at and (key.expires_at is None or key.expires_at > now())
 
 
 def require_gallery(caller: Caller, gallery_name: str) -> None:
@@ -44,14 +53,14 @@ def require_gallery(caller: Caller, gallery_name: str) -> None:
 
 def require_all_galleries(caller: Caller) -> None:
     if caller.galleries is not None:
-        raise ForbiddenError("This needs an admin key for all galleries.")
+        raise ForbiddenError("This needs a key for all galleries.")
 
 
 def _look_up(
     installation: Installation, digest: bytes, gallery_name: str | None
-) -> tuple[Caller, GalleryRow | None]:
+) -> tuple[Caller, GalleryRow | None, DoorRow | None]:
     with installation.database.read() as db:
-        key, gallery = keys.find_with_gallery(db, digest, gallery_name)
-    if key is None or key.revoked_at or (key.expires_at and key.expires_at <= now()):
+        key, gallery, door = keys.find_with_gallery(db, digest, gallery_name)
+    if key is None or not is_valid(key):
         raise UnauthenticatedError("The key is unknown, expired or revoked.")
-    return Caller.model_validate(key), gallery
+    return Caller.model_validate(key), gallery, door

@@ -2,14 +2,15 @@
 
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import Caller, EventType, Gallery, GalleryChange, NewGallery, Page
+from knuckleid.services import audit
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.audit import Actor
 from knuckleid.services.decisions.policy import identify_rate, verify_rate
 from knuckleid.services.installation import Installation
-from knuckleid.services.keys import DEFAULT_GALLERY
+from knuckleid.services.keys import DEFAULT_GALLERY, withdraw_gallery
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
-from knuckleid.storage import deliveries, erasures, galleries, keys
+from knuckleid.storage import deliveries, erasures, events, galleries, keys
 from knuckleid.storage.galleries import SizedGalleryRow
 from knuckleid.storage.rows import Window
 
@@ -40,21 +41,27 @@ def update(access: Access, change: GalleryChange) -> Gallery:
     values = change.model_dump(exclude_unset=True)
     with locked_gallery(access) as (db, gallery):
         galleries.update(db, gallery.id, **values)
-        access.record(db, EventType.GALLERY_UPDATED, **values)
+        access.record(
+            db, EventType.GALLERY_UPDATED, changes=audit.changes(gallery, values), **values
+        )
         return _describe(galleries.with_sizes(db, gallery.name))
 
 
-def delete(access: Access, erase_subjects: bool) -> None:
+def delete(access: Access, erase_subjects: bool, at_most: int | None = None) -> None:
     require_all_galleries(access.caller)
     with locked_gallery(access) as (db, gallery):
         if gallery.name == DEFAULT_GALLERY:
             raise ConflictError("The default gallery cannot be deleted.")
-        if not erase_subjects and galleries.with_sizes(db, gallery.name).subjects:
+        count = galleries.with_sizes(db, gallery.name).subjects
+        if count and not erase_subjects:
             raise ConflictError("The gallery has subjects. Pass erase_subjects=true to erase them.")
+        if at_most is not None and count > at_most:
+            raise ConflictError(f"The gallery has more subjects by now: {count}.")
         erasures.add(db, gallery.id, subject_key=0, revision=gallery.revision, cause="request")
         deliveries.cancel_for_gallery(db, gallery.id)
-        access.record(db, EventType.GALLERY_DELETED, name=gallery.name)
-        keys.withdraw_gallery(db, gallery.name)
+        access.record(db, EventType.GALLERY_DELETED, name=gallery.name, subjects=count)
+        withdraw_gallery(db, access, keys.every(db))
+        events.keep_gallery_name(db, gallery.id, gallery.name)
         galleries.delete(db, gallery.id)
 
 

@@ -5,6 +5,8 @@ operator at the command line, who manages all.
 """
 
 import secrets
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -12,18 +14,22 @@ from knuckleid.clock import now
 from knuckleid.errors import ForbiddenError, InvalidRequestError, NotFoundError
 from knuckleid.schemas import Caller, CreatedKey, EventType, Key, NewKey, Page, Role
 from knuckleid.services import audit
-from knuckleid.services.access import key_digest
+from knuckleid.services.access import Access, is_valid, key_digest
+from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
-from knuckleid.storage import galleries, keys
+from knuckleid.storage import doors, galleries, keys
+from knuckleid.storage.doors import DoorRow
 from knuckleid.storage.keys import KeyRow
 from knuckleid.storage.rows import Window
+from knuckleid.text import canonical
 
 DEFAULT_GALLERY = "default"
+_SPANNING = (Role.ADMIN, Role.AUDITOR)  # the roles whose keys have all galleries by default
 _PREFIX = "kid_"  # lets secret scanners spot a key
 
 
 def create(installation: Installation, caller: Caller | None, new: NewKey) -> CreatedKey:
-    names = new.galleries or (None if new.role is Role.ADMIN else [DEFAULT_GALLERY])
+    names = new.galleries or (None if new.role in _SPANNING else [DEFAULT_GALLERY])
     if not _manages(caller, names):
         raise ForbiddenError("A new key may have only galleries that this key has.")
     if new.expires_at and new.expires_at <= now():
@@ -31,16 +37,30 @@ def create(installation: Installation, caller: Caller | None, new: NewKey) -> Cr
     secret = _PREFIX + secrets.token_urlsafe(32)
     values = new.model_dump() | {"galleries": names, "digest": key_digest(secret)}
     with installation.database.write() as db:
-        if unknown := set(names or ()) - {gallery.name for gallery in galleries.every(db)}:
+        own = [gallery for gallery in galleries.every(db) if gallery.name in (names or ())]
+        if unknown := set(names or ()) - {galleries.lock(db, each.id).name for each in own}:
             raise NotFoundError(f"There is no gallery {min(unknown)!r}.")
         key = keys.add(db, **values)
-        _record(db, installation, caller, EventType.KEY_CREATED, key)
-    return CreatedKey(key=secret, **vars(key))
+        key_id = caller.id if caller else None
+        for gallery in own if new.role is Role.DOOR else ():
+            _join_door(db, Actor(installation, gallery.id, key_id), key)
+        _record(db, installation, key_id, EventType.KEY_CREATED, key)
+        return CreatedKey(key=secret, **_describe(key, _full_admins(keys.every(db))).model_dump())
+
+
+def add_door(db: Connection, actor: Actor, name: str, **settings: Any) -> DoorRow:
+    """Create a door, as a new key does for itself. The gallery must be locked."""
+    if name != canonical(name) or not name.strip("."):
+        raise InvalidRequestError("A door's name must have no spare spaces, and not only dots.")
+    actor.record(db, EventType.DOOR_CREATED, name=name, **settings)
+    return doors.add(db, actor.gallery_id, name, **settings)
 
 
 def every(installation: Installation, caller: Caller | None) -> list[Key]:
     with installation.database.read() as db:
-        return [Key.model_validate(k) for k in keys.every(db) if _manages(caller, k.galleries)]
+        found = keys.every(db)
+    admins = _full_admins(found)
+    return [_describe(key, admins) for key in found if _manages(caller, key.galleries)]
 
 
 def page(installation: Installation, caller: Caller, window: Window) -> Page[Key]:
@@ -54,9 +74,38 @@ def revoke(installation: Installation, caller: Caller | None, key_id: int) -> No
         key = keys.find(db, key_id)
         if key is None or not _manages(caller, key.galleries):
             raise NotFoundError(f"There is no key {key_id}.")
-        if not key.revoked_at:
-            keys.update(db, key_id, revoked_at=now())
-            _record(db, installation, caller, EventType.KEY_REVOKED, key)
+        _revoke(db, installation, caller.id if caller else None, key)
+
+
+def withdraw_gallery(db: Connection, access: Access, from_keys: Iterable[KeyRow]) -> None:
+    """Take the gallery from these keys, so that a later one of its name inherits none of them."""
+    for key in from_keys:
+        if key.galleries and access.gallery.name in key.galleries:
+            rest = [name for name in key.galleries if name != access.gallery.name]
+            keys.update(db, key.id, galleries=rest)
+            if not rest:
+                _revoke(db, access.installation, access.key_id, key)
+
+
+def _join_door(db: Connection, actor: Actor, key: KeyRow) -> None:
+    door = doors.find(db, actor.gallery_id, key.name) or add_door(db, actor, key.name)
+    if door.first_key_id is None:
+        doors.update(db, door.id, first_key_id=key.id)
+
+
+def _revoke(db: Connection, installation: Installation, by: int | None, key: KeyRow) -> None:
+    if not key.revoked_at:
+        keys.update(db, key.id, revoked_at=now())
+        _record(db, installation, by, EventType.KEY_REVOKED, key)
+
+
+def _full_admins(found: Sequence[KeyRow]) -> list[KeyRow]:
+    return [k for k in found if k.role == Role.ADMIN and k.galleries is None and is_valid(k)]
+
+
+def _describe(key: KeyRow, full_admins: list[KeyRow]) -> Key:
+    status = "valid" if is_valid(key) else "revoked" if key.revoked_at else "expired"
+    return Key.model_validate(vars(key) | {"status": status, "last_admin": full_admins == [key]})
 
 
 def _manages(caller: Caller | None, names: list[str] | None) -> bool:
@@ -66,7 +115,7 @@ def _manages(caller: Caller | None, names: list[str] | None) -> bool:
 
 
 def _record(
-    db: Connection, installation: Installation, caller: Caller | None, kind: EventType, key: KeyRow
+    db: Connection, installation: Installation, by: int | None, kind: EventType, key: KeyRow
 ) -> None:
     detail = {"key_id": key.id, "name": key.name, "role": key.role, "galleries": key.galleries}
-    audit.record(db, installation, kind, None, key_id=caller.id if caller else None, detail=detail)
+    audit.record(db, installation, kind, None, key_id=by, detail=detail)

@@ -32,6 +32,10 @@ def fill(db: Connection, cipher: Cipher, answer_id: str, answer: bytes, **whom: 
     db.execute(_FILL, {"wanted": answer_id, "content": sealed, **whom})
 
 
+def forget(db: Connection, answer_id: str) -> None:
+    db.execute(answers.delete().where(answers.c.id == answer_id))
+
+
 def forget_subject(db: Connection, subject_key: int) -> None:
     """Drop every answer that may name the subject."""
     may_name = (answers.c.subject_key == subject_key) | answers.c.names_others

@@ -38,8 +38,8 @@ def lock(db: Connection, digest: bytes) -> CounterRow:
     return counter
 
 
-def update(db: Connection, digest: bytes, failures: int, until: datetime) -> None:
-    db.execute(_UPDATE, {"wanted": digest, "failures": failures, "until": until})
+def update(db: Connection, digest: bytes, **values: object) -> None:
+    db.execute(_UPDATE, {"wanted": digest, **values})
 
 
 def forget(db: Connection, digest: bytes) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, case, func, select
 
 from knuckleid.storage.rows import Entity, Rows, Window
 from knuckleid.storage.tables import events, galleries, keys, subjects
@@ -29,16 +29,20 @@ class EventRow:
     reason: str | None
     score: float | None
     detail: dict[str, Any] | None
+    subject_name: str | None
+    door: str | None
 
 
 _INSERT = events.insert().returning(events.c.id)
 _EVENTS = Entity(
     EventRow,
     events,
-    gallery=galleries.c.name,
+    gallery=func.coalesce(galleries.c.name, events.c.deleted_gallery),
     subject_id=subjects.c.external_id,
     key_name=keys.c.name,
     key_role=keys.c.role,
+    subject_name=subjects.c.name,
+    door=case((keys.c.role == "door", keys.c.name)),
 )
 _DESCRIBED = (
     _EVENTS.select.outerjoin(galleries, galleries.c.id == events.c.gallery_id)
@@ -61,10 +65,24 @@ def of_subject(db: Connection, subject_key: int, window: Window) -> Rows[EventRo
     return _EVENTS.page(db, query, events.c.id, window, newest_first=False)
 
 
+def page_of_types(
+    db: Connection, subject_key: int, types: Collection[str], window: Window
+) -> Rows[EventRow]:
+    query = _DESCRIBED.where(events.c.subject_key == subject_key, events.c.type.in_(types))
+    return _EVENTS.page(db, query, events.c.id, window, newest_first=True)
+
+
+def keep_gallery_name(db: Connection, gallery_id: int, name: str) -> None:
+    """Label a gallery's events before it is deleted."""
+    theirs = events.update().where(events.c.gallery_id == gallery_id)
+    db.execute(theirs.values(deleted_gallery=name, gallery_id=None))
+
+
 def page(
     db: Connection,
     window: Window,
     subject_id: str | None,
+    door: str | None,
     since: datetime | None,
     until: datetime | None,
     **equal: object,
@@ -77,6 +95,9 @@ def page(
             subjects.c.canonical_id == canonical(subject_id),
         )
         query = query.where(events.c.subject_key.in_(db.scalars(namesakes).all()))
+    if door:
+        its_keys = select(keys.c.id).where(keys.c.role == "door", keys.c.name == door)
+        query = query.where(events.c.key_id.in_(db.scalars(its_keys).all()))
     if since:
         query = query.where(events.c.at >= since)
     if until:

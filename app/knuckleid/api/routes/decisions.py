@@ -3,12 +3,22 @@ from typing import Annotated
 from fastapi import Header, Query
 
 from knuckleid.api.calls import Call
-from knuckleid.api.guard import ANYONE, GALLERY, SEVERAL, STAFF, SUBJECT, guarded_router, operation
+from knuckleid.api.guard import (
+    CARD,
+    GALLERY,
+    SEVERAL,
+    STAFF,
+    STAFF_AND_DOORS,
+    SUBJECT,
+    guarded_router,
+    operation,
+)
 from knuckleid.clock import Stopwatch
 from knuckleid.errors import IdempotencyKeyReusedError, TooManyAttemptsError
-from knuckleid.schemas import Answer, Inspection, SubjectId, Verdict
+from knuckleid.schemas import Answer, Card, Inspection, SubjectId, Verdict
 from knuckleid.services.decisions import inspection
-from knuckleid.services.decisions.attempts import Attempt, decide
+from knuckleid.services.decisions.attempts import Stills, decide
+from knuckleid.services.decisions.claims import Claim
 
 router = guarded_router("decisions")
 
@@ -24,7 +34,7 @@ _AT_A_DOOR = (IdempotencyKeyReusedError, TooManyAttemptsError)
 
 @router.post(
     GALLERY + "/identify",
-    **operation("Tell whose knuckle this is", ANYONE, *_AT_A_DOOR, images=SEVERAL),
+    **operation("Tell whose knuckle this is", STAFF_AND_DOORS, *_AT_A_DOOR, images=SEVERAL),
 )
 async def identify(
     call: Call, idempotency_key: IdempotencyKey = None, explain: Explain = False
@@ -35,7 +45,9 @@ async def identify(
 
 @router.post(
     SUBJECT + "/verify",
-    **operation("Tell whether this is the subject's knuckle", ANYONE, *_AT_A_DOOR, images=SEVERAL),
+    **operation(
+        "Tell whether this is the subject's knuckle", STAFF_AND_DOORS, *_AT_A_DOOR, images=SEVERAL
+    ),
 )
 async def verify(
     call: Call,
@@ -44,20 +56,34 @@ async def verify(
     explain: Explain = False,
 ) -> Answer:
     """A subject who does not exist is a `no_match`."""
-    return await _decide(call, subject_id, idempotency_key, explain)
+    return await _decide(call, Claim(subject_id), idempotency_key, explain)
 
 
-async def _decide(call: Call, claimed_id: str | None, retry: str | None, explain: bool) -> Answer:
+@router.post(
+    CARD + "/verify",
+    **operation(
+        "Tell whether this is the card's holder", STAFF_AND_DOORS, *_AT_A_DOOR, images=SEVERAL
+    ),
+)
+async def verify_card(
+    call: Call, card: Card, idempotency_key: IdempotencyKey = None, explain: Explain = False
+) -> Answer:
+    """A card that nobody holds is a `no_match`."""
+    return await _decide(call, Claim(card, is_card=True), idempotency_key, explain)
+
+
+async def _decide(call: Call, claim: Claim | None, retry: str | None, explain: bool) -> Answer:
     stopwatch = Stopwatch()
-    attempt = Attempt(await call.read_images(), claimed_id, retry, explain)
+    sent = Stills(await call.read_images(), claim, retry, explain)
     stopwatch.lap("upload")
-    answer = await call.in_gallery(decide, call.indexes, attempt, stopwatch)
+    answer = await call.in_gallery(decide, call.indexes, sent, stopwatch)
     call.state.outcome = answer.decision, stopwatch.laps  # counted once the door has its answer
     return answer
 
 
 @router.post(
-    GALLERY + "/inspect", **operation("Find the knuckles in an image", ANYONE, images=(1, 1))
+    GALLERY + "/inspect",
+    **operation("Find the knuckles in an image", STAFF_AND_DOORS, images=(1, 1)),
 )
 async def inspect(call: Call) -> Inspection:
     """For live guidance at a camera. Stores nothing."""

@@ -1,5 +1,9 @@
+from typing import Annotated
+
+from fastapi import Query
+
 from knuckleid.api.calls import Call
-from knuckleid.api.guard import ADMINS, GALLERY, STAFF, guarded_router, operation
+from knuckleid.api.guard import ADMINS, GALLERY, OPERATORS, guarded_router, operation
 from knuckleid.api.paging import ByName
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import Gallery, GalleryChange, NewGallery, Page
@@ -15,12 +19,12 @@ async def create_gallery(call: Call, new: NewGallery) -> Gallery:
     return await call.in_installation(galleries.create, new)
 
 
-@router.get("/v1/galleries", **operation("List the key's galleries", STAFF))
+@router.get("/v1/galleries", **operation("List the key's galleries", OPERATORS))
 async def list_galleries(call: Call, window: ByName) -> Page[Gallery]:
     return await call.in_installation(galleries.page, window)
 
 
-@router.get(GALLERY, **operation("Read a gallery", STAFF))
+@router.get(GALLERY, **operation("Read a gallery", OPERATORS))
 async def read_gallery(call: Call) -> Gallery:
     return await call.in_gallery(galleries.read)
 
@@ -31,6 +35,10 @@ async def update_gallery(call: Call, change: GalleryChange) -> Gallery:
 
 
 @router.delete(GALLERY, status_code=204, **operation("Delete a gallery", ADMINS, ConflictError))
-async def delete_gallery(call: Call, erase_subjects: bool = False) -> None:
-    """One that has subjects goes only with `erase_subjects`."""
-    await call.in_gallery(galleries.delete, erase_subjects)
+async def delete_gallery(
+    call: Call,
+    erase_subjects: bool = False,
+    at_most: Annotated[int | None, Query(ge=0, description="Refuse if it has more.")] = None,
+) -> None:
+    """One that has subjects goes only with `erase_subjects`. Keys that had no other are revoked."""
+    await call.in_gallery(galleries.delete, erase_subjects, at_most)

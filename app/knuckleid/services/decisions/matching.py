@@ -9,9 +9,9 @@ from knuckleid.recognition.matching.decision import Comparison, MatchResult
 from knuckleid.recognition.pipeline import Shot, recognise
 from knuckleid.schemas import Refusal
 from knuckleid.services.access import Access
+from knuckleid.services.decisions.claims import Attempt
 from knuckleid.services.decisions.policy import identify_rate, verify_rate
 from knuckleid.services.models.indexes import Indexes
-from knuckleid.storage import subjects
 
 
 @dataclass(frozen=True)
@@ -33,29 +33,24 @@ def match(
     access: Access,
     indexes: Indexes,
     images: Sequence[bytes],
-    claimed_id: str | None,
+    attempt: Attempt,
     stopwatch: Stopwatch,
 ) -> Finding:
     index = indexes.current_or_repair(access.gallery)
-    claimed_key = None if claimed_id is None else _key_of(access, claimed_id)
+    claimed_key = attempt.claimed_key
     stopwatch.lap("index")
-    if claimed_id is None:
+    if attempt.claim is None:
         rate, claimed = identify_rate(access.gallery), None
     else:  # also for an unknown id, whose answer must take as long as a known one's. No key is 0.
         rate, claimed = verify_rate(access.gallery), claimed_key or 0
     found = recognise(images, index.search, rate, claimed, lambda: stopwatch.lap("capture"))
     if isinstance(found.result, Retake):
         return Finding(index.model_id, claimed_key, retake=found.result)
-    if claimed_id is None:
+    if attempt.claim is None:
         return _finding(index.model_id, found.result.subject, found.shots, found.result)
     if claimed_key is None:
         return Finding(index.model_id, refusal=Refusal.UNKNOWN_SUBJECT, pictures=found.shots)
     return _finding(index.model_id, claimed_key, found.shots, found.result)
-
-
-def _key_of(access: Access, subject_id: str) -> int | None:
-    with access.installation.database.read() as db:
-        return subjects.key_of(db, access.gallery_id, subject_id)
 
 
 def _finding(

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from knuckleid.clock import now
 from knuckleid.errors import IdempotencyKeyReusedError, UnavailableError
 from knuckleid.schemas import Answer
 from knuckleid.services.access import Access
-from knuckleid.storage import answers
+from knuckleid.services.decisions import door_rules
+from knuckleid.storage import answers, subjects
 
 
 class Retry:
@@ -17,11 +19,26 @@ class Retry:
     ) -> None:
         installation = access.installation
         contents = [hashlib.sha256(image).digest() for image in images]
+        self._access = access
         self._cipher = installation.cipher
         self._id = installation.digest("retry", access.key_id, idempotency_key).hex()
         self._request = installation.digest("request", access.gallery_id, contents, options)
 
-    def first_answer(self, db: Connection) -> Answer | None:
+    def standing_answer(self) -> Answer | None:
+        """The first answer, unless it is a match of someone who may no longer come in."""
+        access = self._access
+        with access.installation.database.read() as db:
+            answer = self._first_answer(db)
+            if answer is None or answer.subject_id is None:
+                return answer
+            subject = subjects.find(db, access.gallery_id, answer.subject_id)
+        if subject and not door_rules.refusal(access.gallery, access.door, subject, now()):
+            return answer
+        with access.installation.database.write(durable=False) as db:
+            answers.forget(db, self._id)
+        return None
+
+    def _first_answer(self, db: Connection) -> Answer | None:
         found = answers.find(db, self._cipher, self._id)
         if found is None:
             return None
@@ -34,7 +51,7 @@ class Retry:
         """Reserve the key for this request, or return the answer of one that overtook it."""
         if answers.reserve(db, self._id, self._request):
             return None
-        if answer := self.first_answer(db):
+        if answer := self._first_answer(db):
             return answer
         raise UnavailableError("The first answer was dropped just now. Try again.")
 

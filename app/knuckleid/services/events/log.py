@@ -4,13 +4,15 @@ import csv
 import io
 import json
 from collections.abc import Iterable
+from zoneinfo import ZoneInfo
 
-from knuckleid.schemas import Caller, Event, EventFilter, Page
+from knuckleid.schemas import Caller, Event, EventFilter, Page, Role
 from knuckleid.services.access import Access, require_all_galleries
 from knuckleid.services.installation import Installation
 from knuckleid.services.paging import page_of
 from knuckleid.spreadsheets import inert
 from knuckleid.storage import events
+from knuckleid.storage.events import EventRow
 from knuckleid.storage.rows import Window
 
 # The byte order mark makes Excel read the file as UTF-8.
@@ -18,14 +20,23 @@ CSV_HEADER = "\ufeff" + ",".join(Event.model_fields) + "\r\n"
 
 
 def page(access: Access, wanted: EventFilter, window: Window) -> Page[Event]:
-    return _page(access.installation, wanted, window, gallery_id=access.gallery_id)
+    return _page(access.installation, access.caller, wanted, window, gallery_id=access.gallery_id)
 
 
 def page_of_all(
     installation: Installation, caller: Caller, wanted: EventFilter, window: Window
 ) -> Page[Event]:
     require_all_galleries(caller)
-    return _page(installation, wanted, window, gallery_id=None)
+    return _page(installation, caller, wanted, window, gallery_id=None)
+
+
+def describe(row: EventRow, caller: Caller, time_zone: str | None = None) -> Event:
+    event = Event.model_validate(row)
+    if caller.role is not Role.ADMIN:
+        event.score = None
+    if time_zone:
+        event.at = event.at.astimezone(ZoneInfo(time_zone))
+    return event
 
 
 def to_csv(entries: Iterable[Event]) -> str:
@@ -36,12 +47,16 @@ def to_csv(entries: Iterable[Event]) -> str:
 
 
 def _page(
-    installation: Installation, wanted: EventFilter, window: Window, gallery_id: int | None
+    installation: Installation,
+    caller: Caller,
+    wanted: EventFilter,
+    window: Window,
+    gallery_id: int | None,
 ) -> Page[Event]:
-    conditions = wanted.model_dump(include=set(EventFilter.model_fields))
+    conditions = wanted.model_dump(include=set(EventFilter.model_fields) - {"time_zone"})
     with installation.database.read() as db:
         found = events.page(db, window, gallery_id=gallery_id, **conditions)
-    return page_of(found, Event.model_validate)
+    return page_of(found, lambda row: describe(row, caller, wanted.time_zone))
 
 
 def _cell(value: object) -> object:

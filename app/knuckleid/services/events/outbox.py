@@ -89,7 +89,7 @@ def _is_orphaned_match(event: EventRow) -> bool:
 
 def _message(installation: Installation, delivery: DeliveryRow, row: EventRow) -> Message:
     event = Event.model_validate(row)
-    data = event.model_dump(mode="json", exclude={"score", "type"})
+    data = event.model_dump(mode="json", exclude={"score", "subject_name", "type"})
     if event.type is EventType.MATCH:
         assert row.gallery and row.subject_id and row.operation
         assert row.key_id and row.key_name and row.key_role

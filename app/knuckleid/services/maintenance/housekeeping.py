@@ -16,7 +16,8 @@ from knuckleid.storage.galleries import GalleryRow
 from knuckleid.storage.subjects import SubjectRow
 
 RETRY_PERIOD = timedelta(minutes=5)  # for which an Idempotency-Key fetches its first answer
-FAILURE_MEMORY = timedelta(days=1)
+# For ids and cards that nobody has. It takes a door this long to tell them from real ones.
+FAILURE_MEMORY = timedelta(days=90)
 _ROWS = 2000
 _SUBJECTS = 10
 

@@ -5,13 +5,11 @@ from sqlalchemy import Connection
 from knuckleid.schemas import Erasure, EventType, Page
 from knuckleid.services import audit
 from knuckleid.services.audit import Actor
-from knuckleid.services.decisions.attempt_limits import lockout_digest
 from knuckleid.services.installation import Installation
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import (
     answers,
-    attempts,
     deliveries,
     erasures,
     samples,
@@ -33,7 +31,6 @@ def erase_subject(db: Connection, actor: Actor, subject: SubjectRow, cause: str)
     subjects.hold(db, subject.id)  # waits for a decision about them that is being logged
     deliveries.cancel_for_subject(db, subject.id)
     answers.forget_subject(db, subject.id)
-    attempts.forget(db, lockout_digest(actor, subject.external_id))
     sample_ids = [sample.id for sample in samples.of_subject(db, subject.id)]
     revision = samples.remove(db, actor.gallery_id, sample_ids)
     subjects.delete(db, subject.id)
