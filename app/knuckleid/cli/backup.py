@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knuckleid.cli.terminal import say, stage_bars
+from knuckleid.cli.printing import say, stage_bars
 
 if TYPE_CHECKING:
     from knuckleid.services.maintenance.backups import Manifest

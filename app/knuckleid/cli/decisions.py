@@ -5,8 +5,8 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperCommand
 
+from knuckleid.cli.printing import AsJson, say, say_json
 from knuckleid.cli.remote import Images, Status, SubjectId, connect, sources
-from knuckleid.cli.terminal import AsJson, say, say_json
 from knuckleid.schemas import Answer, Decision
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from knuckleid.cli.printing import AsJson, say, say_json
 from knuckleid.cli.remote import Images, SubjectId, connect, sources
-from knuckleid.cli.terminal import AsJson, say, say_json
 
 
 def enrol(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from knuckleid.cli.terminal import stage_bars
+from knuckleid.cli.printing import stage_bars
 
 Data = Annotated[
     Path,
@@ -76,7 +76,7 @@ def evaluate(
 
 
 def prepare_folder(folder: Path) -> None:
-    """Fail now, not after minutes of work."""
+    """Check that the output can be written, before minutes of work."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knuckleid.cli.printing import AsJson, progress_bar, say, say_json
 from knuckleid.cli.remote import Status, connect
-from knuckleid.cli.terminal import AsJson, progress_bar, say, say_json
 from knuckleid.errors import InvalidRequestError
 from knuckleid.folders import Layout, as_text, by_name, is_image, read_layout
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic import ValidationError
 
-from knuckleid.cli.terminal import say
+from knuckleid.cli.printing import say
 from knuckleid.clock import now
 from knuckleid.errors import InvalidRequestError
 from knuckleid.schemas import NewKey, Role

@@ -13,10 +13,10 @@ from knuckleid.cli.demo import demo
 from knuckleid.cli.enrol import enrol
 from knuckleid.cli.evaluate import evaluate
 from knuckleid.cli.importing import import_folder
+from knuckleid.cli.printing import say
 from knuckleid.cli.remote import VARIABLES
 from knuckleid.cli.reproduce import reproduce
 from knuckleid.cli.serve import serve, worker
-from knuckleid.cli.terminal import say
 from knuckleid.cli.train import train
 from knuckleid.errors import KnuckleidError
 

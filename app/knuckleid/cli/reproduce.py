@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from knuckleid.cli.evaluate import Data, Seed, prepare_folder
-from knuckleid.cli.terminal import stage_bars
+from knuckleid.cli.printing import stage_bars
 
 
 def reproduce(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from knuckleid.cli.printing import AsJson, say, say_json
 from knuckleid.cli.remote import SubjectId, connect
-from knuckleid.cli.terminal import AsJson, say, say_json
 from knuckleid.schemas import Standing, Subject
 
 app = typer.Typer()
@@ -112,7 +112,7 @@ def erase(
 
 
 def _moment(text: str) -> datetime | None:
-    """Local time, unless it names a zone."""
+    """Read a time, which is local unless it names a zone."""
     try:
         return datetime.fromisoformat(text).astimezone() if text else None
     except (ValueError, OverflowError):

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 import knuckleid
+from knuckleid.cli.printing import AsJson, progress_bar, say, say_json
 from knuckleid.cli.remote import connect
-from knuckleid.cli.terminal import AsJson, progress_bar, say, say_json
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import Training, TrainingStatus
 

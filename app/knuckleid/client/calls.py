@@ -19,8 +19,8 @@ from knuckleid.client.arguments import (
     number,
     subject_name,
 )
-from knuckleid.client.connection import Connection, Result
-from knuckleid.client.decisions import Admission, Answer, Verdict
+from knuckleid.client.decisions import Admission, BooleanAnswer, BooleanVerdict
+from knuckleid.client.requests import Requester, Result
 
 _POLL_SECONDS = 0.25
 
@@ -43,7 +43,7 @@ class Client:
         **httpx_options: Any,
     ) -> None:
         self.gallery = gallery
-        self._api = Connection(url, api_key, timeout, retries, **httpx_options)
+        self._api = Requester(url, api_key, timeout, retries, **httpx_options)
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +58,7 @@ class Client:
 
     def identify(
         self, *images: Images, explain: bool = False, idempotency_key: str | None = None
-    ) -> Answer:
+    ) -> BooleanAnswer:
         """Whose knuckle is this? Several images give one decision."""
         return self._decide(self._path("identify"), images, explain, idempotency_key)
 
@@ -68,13 +68,13 @@ class Client:
         *images: Images,
         explain: bool = False,
         idempotency_key: str | None = None,
-    ) -> Answer:
+    ) -> BooleanAnswer:
         """Is it this subject's knuckle? A subject who does not exist is a `no_match`."""
         return self._decide(self._subject(subject_id, "verify"), images, explain, idempotency_key)
 
     def verify_card(
         self, card: str, *images: Images, explain: bool = False, idempotency_key: str | None = None
-    ) -> Answer:
+    ) -> BooleanAnswer:
         """Is it the knuckle of this card's holder? A card that nobody holds is a `no_match`."""
         path = self._path("cards", card_name(card), "verify")
         return self._decide(path, images, explain, idempotency_key)
@@ -82,8 +82,8 @@ class Client:
     def inspect(self, image: Image) -> s.Inspection:
         return self._upload(s.Inspection, self._path("inspect"), [image])
 
-    def compare(self, first: Image, second: Image) -> Verdict:
-        return self._upload(Verdict, self._path("compare"), [first, second])
+    def compare(self, first: Image, second: Image) -> BooleanVerdict:
+        return self._upload(BooleanVerdict, self._path("compare"), [first, second])
 
     # Samples
 
@@ -327,11 +327,11 @@ class Client:
 
     def _decide(
         self, path: str, images: Sequence[Images], explain: bool, idempotency_key: str | None
-    ) -> Answer:
+    ) -> BooleanAnswer:
         # One key for all the tries, so that a retry is neither a replay nor a second attempt.
         headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
         params = {"explain": True} if explain else None
-        return self._upload(Answer, path, images, headers=headers, params=params)
+        return self._upload(BooleanAnswer, path, images, headers=headers, params=params)
 
     def _upload(
         self, kind: type[Result], path: str, images: Sequence[Images], **options: Any

@@ -3,14 +3,16 @@
 from knuckleid import schemas
 
 
-class Verdict(schemas.Verdict):
+class BooleanVerdict(schemas.Verdict):
+    """A verdict that can stand in an `if`."""
+
     def __bool__(self) -> bool:
         """Only a match is true. Else `if client.identify(image):` would open for anyone."""
         return self.decision is schemas.Decision.MATCH
 
 
-class Answer(Verdict, schemas.Answer):
-    pass
+class BooleanAnswer(BooleanVerdict, schemas.Answer):
+    """An answer that can stand in an `if`."""
 
 
 class Admission(schemas.Admission):

@@ -25,7 +25,9 @@ _PASSING = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.G
 _UNPROXIED = ("all://localhost", "all://127.0.0.1", "all://[::1]")
 
 
-class Connection:
+class Requester:
+    """Sends a key's requests to one service, and turns refusals into errors."""
+
     def __init__(
         self, url: str, api_key: str, timeout: float, retries: int, **httpx_options: Any
     ) -> None:
@@ -45,7 +47,7 @@ class Connection:
     def send(
         self, method: str, path: str, *, repeatable: bool = False, **content: Any
     ) -> httpx.Response:
-        """A request that may have arrived is sent again only if it reads, or is `repeatable`."""
+        """Send a request. One that may have arrived is retried only if a GET or `repeatable`."""
         request = self._http.build_request(method, path, **content)
         repeatable = repeatable or method == "GET"
         deadline = time.monotonic() + self._timeout
@@ -75,7 +77,7 @@ class Connection:
             raise self._unexpected(response) from error
 
     def pages(self, kind: type[Page[Result]], path: str, **filters: object) -> Iterator[Result]:
-        """Each page is fetched when the one before is used up."""
+        """A list's items. Each page is fetched when the one before is used up."""
         params = {name: value for name, value in filters.items() if value is not None}
         while True:
             page = self.fetch(kind, "GET", path, params=params)
@@ -116,7 +118,7 @@ def _address(url: str) -> httpx.URL:
 
 
 def _bearer(api_key: str) -> str:
-    """Checked here, since httpx's own error about a bad header would quote the key."""
+    """The header's value. The key is checked here, since httpx's own error would quote it."""
     if not re.fullmatch(r"[!-~]+", key := api_key.strip()):
         raise errors.UnauthenticatedError("The API key is empty, or holds what no key does.")
     return f"Bearer {key}"
