@@ -14,6 +14,7 @@ FOR_ENROLLERS = FOR_DOORS | {
     "start_training", "list_trainings", "read_training", "cancel_training",
     "list_doors", "read_door", "list_groups", "check_admission", "read_card_holder",
     "count_standings", "withdraw_card", "list_refusals", "read_lockout", "unlock_subject",
+    "import_members", "read_member_columns", "export_members", "export_members_workbook",
 }  # fmt: skip
 FOR_AUDITORS = {
     "read_own_key", "list_galleries", "read_gallery", "list_doors", "read_door",

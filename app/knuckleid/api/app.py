@@ -21,6 +21,7 @@ from knuckleid.api.routes import (
     events,
     galleries,
     keys,
+    members,
     models,
     monitoring,
     privacy,
@@ -36,7 +37,7 @@ from knuckleid.settings import Settings, read_settings
 # Routes are tried in order, so those that a door waits for come first.
 _ROUTES = (
     decisions, samples, subjects, cards, doors, privacy, galleries, trainings, models, keys, events,
-    webhooks, public, monitoring,
+    members, webhooks, public, monitoring,
 )  # fmt: skip
 
 

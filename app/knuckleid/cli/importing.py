@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knuckleid.cli import members
 from knuckleid.cli.printing import AsJson, progress_bar, say, say_json
 from knuckleid.cli.remote import Status, connect
 from knuckleid.errors import InvalidRequestError
@@ -16,9 +17,14 @@ if TYPE_CHECKING:
     from knuckleid.client.importing import FileReport
 
 
-def import_folder(
-    folder: Annotated[
-        Path, typer.Argument(readable=False, help="A folder per subject, or files named SUBJECT_N.")
+def import_(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            readable=False,
+            help="A member list, as CSV or .xlsx. Or a folder of images: a folder per subject, "
+            "or files named SUBJECT_N.",
+        ),
     ],
     jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 2,
     subfolders: Annotated[
@@ -28,9 +34,33 @@ def import_folder(
         Path | None,
         typer.Option(dir_okay=False, help="Keep the record of what is done in this file."),
     ] = None,
+    preview: members.Preview = False,
+    suspend_missing: members.SuspendMissing = False,
+    yes: members.Yes = False,
+    column: members.Columns = None,
+    date_order: members.Order = None,
+    time_zone: members.Zone = None,
+    encoding: members.Encoding = None,
+    sheet: members.Sheet = None,
+    photos: members.Photos = None,
     as_json: AsJson = False,
 ) -> None:
-    """Enrol a folder of many subjects. Run it again to resume. Exits 3 if a file is refused."""
+    """Import a member list, or a folder of images. Exits 3 if a row or a file is refused."""
+    options = {
+        "preview": preview, "suspend_missing": suspend_missing, "column": column,
+        "date_order": date_order, "time_zone": time_zone, "encoding": encoding, "sheet": sheet,
+    }  # fmt: skip
+    if not source.is_dir():
+        members.import_list(source, photos, jobs, yes, as_json, **options)
+    elif photos or any(options.values()):
+        raise typer.BadParameter("An option for a member list was given with a folder.")
+    else:
+        _import_folder(source, jobs, subfolders, journal, as_json)
+
+
+def _import_folder(
+    folder: Path, jobs: int, subfolders: bool, journal: Path | None, as_json: bool
+) -> None:
     from rich.progress import MofNCompleteColumn, TimeRemainingColumn
 
     from knuckleid.client.importing import Importer

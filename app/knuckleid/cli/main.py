@@ -12,7 +12,8 @@ from knuckleid.cli.decisions import DoorCommand, identify, verify
 from knuckleid.cli.demo import demo
 from knuckleid.cli.enrol import enrol
 from knuckleid.cli.evaluate import evaluate
-from knuckleid.cli.importing import import_folder
+from knuckleid.cli.importing import import_
+from knuckleid.cli.members import export
 from knuckleid.cli.printing import say
 from knuckleid.cli.remote import VARIABLES
 from knuckleid.cli.reproduce import reproduce
@@ -65,7 +66,8 @@ for command in (serve, worker, backup, restore, rotate_key, demo, evaluate, repr
 _REMOTE: dict[str, Any] = {"rich_help_panel": "Calling a running service", "epilog": VARIABLES}
 app.command(**_REMOTE)(enrol)
 app.command("enroll", hidden=True, **_REMOTE)(enrol)
-app.command("import", **_REMOTE)(import_folder)
+app.command("import", **_REMOTE)(import_)
+app.command(**_REMOTE)(export)
 app.command(cls=DoorCommand, **_REMOTE)(identify)
 app.command(cls=DoorCommand, **_REMOTE)(verify)
 app.command(**_REMOTE)(train)

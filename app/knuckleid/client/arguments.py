@@ -12,9 +12,11 @@ from knuckleid.errors import InvalidRequestError, RequestTooLargeError
 from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size, require_request_size
 from knuckleid.schemas import MAX_IMAGES, Card, GalleryName, Id, Input, SubjectId
 from knuckleid.schemas.fields import KeyName
+from knuckleid.schemas.members import require_list_size
 
 Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]
 Images = Image | list[Any] | tuple[Image, ...]
+ListFile = bytes | str | os.PathLike[str]
 
 
 class Segment:
@@ -47,6 +49,14 @@ def fields_of(kind: type[Input], **values: object) -> dict[str, Any]:
         return kind.model_validate(values).model_dump(mode="json", exclude_unset=True)
     except ValidationError as error:
         raise InvalidRequestError.listing(error.errors()) from None
+
+
+def list_request(kind: type[Input], file: ListFile, **options: object) -> dict[str, Any]:
+    """The body and the query of a request that sends a member list."""
+    require_list_size(len(file) if isinstance(file, bytes) else Path(file).stat().st_size)
+    given = {name: value for name, value in options.items() if value is not None}
+    content = file if isinstance(file, bytes) else Path(file).read_bytes()
+    return {"content": content, "params": fields_of(kind, **given)}
 
 
 def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:

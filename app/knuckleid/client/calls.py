@@ -11,16 +11,20 @@ from knuckleid import schemas as s
 from knuckleid.client.arguments import (
     Image,
     Images,
+    ListFile,
     card_name,
     door_name,
     fields_of,
     gallery_name,
     image_parts,
+    list_request,
     number,
     subject_name,
 )
 from knuckleid.client.decisions import Admission, BooleanAnswer, BooleanVerdict
 from knuckleid.client.requests import Requester, Result
+from knuckleid.errors import UnavailableError, UnreachableError
+from knuckleid.schemas import members as m
 
 _POLL_SECONDS = 0.25
 
@@ -202,6 +206,39 @@ class Client:
     def unlock_subject(self, subject_id: str) -> None:
         self._api.send("DELETE", self._subject(subject_id, "lockout"))
 
+    # The member list, a CSV or .xlsx file
+
+    def import_members(
+        self,
+        file: ListFile,
+        *,
+        progress: Callable[[int, int], object] | None = None,
+        **options: Any,
+    ) -> m.ListReport:
+        """`options` are those of `ListOptions`. `progress` gets how many of how many are done."""
+        request = list_request(m.ListOptions, file, **options, progress=True)
+        for step in self._api.lines(m.ListStep, "POST", self._path("members"), **request):
+            if step.error:
+                raise UnavailableError(step.error)
+            if progress:
+                progress(step.done, step.total)
+            if step.report:
+                return step.report
+        raise UnreachableError("The answer broke off. The same import makes the other changes.")
+
+    def read_member_columns(self, file: ListFile, **options: object) -> m.ListColumns:
+        """`options` are those of `ListFormat`."""
+        request = list_request(m.ListFormat, file, **options)
+        return self._api.fetch(m.ListColumns, "POST", self._path("members", "columns"), **request)
+
+    def export_members(self, time_zone: str | None = None) -> bytes:
+        """A CSV file."""
+        return self._export("members.csv", time_zone)
+
+    def export_members_workbook(self, time_zone: str | None = None) -> bytes:
+        """An .xlsx file."""
+        return self._export("members.xlsx", time_zone)
+
     # Trainings and models
 
     def start_training(self) -> s.Training:
@@ -324,6 +361,10 @@ class Client:
 
     def _subject(self, subject_id: str, *segments: str) -> str:
         return self._path("subjects", subject_name(subject_id), *segments)
+
+    def _export(self, name: str, time_zone: str | None) -> bytes:
+        params = {"time_zone": time_zone} if time_zone else None
+        return self._api.send("GET", self._path(name), params=params).content
 
     def _decide(
         self, path: str, images: Sequence[Images], explain: bool, idempotency_key: str | None

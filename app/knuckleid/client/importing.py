@@ -18,7 +18,7 @@ from knuckleid.schemas import MAX_IMAGES
 
 _BATCH_BYTES = 16 << 20  # a request is closed at this size, which bounds memory at both ends
 # Any other file would meet these too.
-_FATAL = (
+FATAL = (
     errors.UnauthenticatedError,
     errors.ForbiddenError,
     errors.NotFoundError,
@@ -99,7 +99,7 @@ class Importer:
         contents = [file.content for file in batch]
         try:
             enrolment = self.client.enrol(subject_id, contents)
-        except _FATAL:
+        except FATAL:
             raise
         except KnuckleidError as error:
             self._send_the_rest(subject_id, batch, error)

@@ -76,6 +76,25 @@ class Requester:
         except ValidationError as error:
             raise self._unexpected(response) from error
 
+    def lines(self, kind: type[Result], method: str, path: str, **content: Any) -> Iterator[Result]:
+        """Each line of an answer in JSON Lines, as it arrives. It is not tried again."""
+        try:
+            with self._http.stream(method, path, **content) as response:
+                if not response.is_success:
+                    response.read()
+                    raise self._refusal(response)
+                # Not httpx's iter_lines, which also splits at characters that JSON may hold.
+                rest = bytearray()
+                for chunk in response.iter_bytes():
+                    rest += chunk
+                    if b"\n" in chunk:
+                        *whole, rest = rest.split(b"\n")
+                        yield from map(kind.model_validate_json, whole)
+        except httpx.RequestError as cause:
+            raise errors.UnreachableError(f"No answer from {self._origin}: {cause}") from cause
+        except ValidationError as error:
+            raise self._unexpected(response) from error
+
     def pages(self, kind: type[Page[Result]], path: str, **filters: object) -> Iterator[Result]:
         """A list's items. Each page is fetched when the one before is used up."""
         params = {name: value for name, value in filters.items() if value is not None}
