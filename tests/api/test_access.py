@@ -6,6 +6,7 @@ from tests.service import G, from_now, problem
 
 # Written out, not read from the routes, so that a wrong role there fails here.
 FOR_DOORS = {"identify", "verify", "verify_card", "inspect", "read_own_key"}
+FOR_DOORS_ALONE = {"send_heartbeat"}
 FOR_ENROLLERS = FOR_DOORS | {
     "compare", "enrol", "list_samples", "read_sample", "delete_sample",
     "create_subject", "list_subjects", "read_subject", "update_subject", "erase_subject",
@@ -42,14 +43,16 @@ def test_every_route_with_no_key_each_role_and_a_key_of_another_gallery(service,
         if path in WITHOUT_KEY:
             assert nobody.request(method, path).status_code == 200
             continue
+        if path == "/pair":
+            continue
         walked.add(name)
         for caller in (nobody, unknown):
             assert problem(caller.request(method, path, content="{")) == (401, "unauthenticated")
         for caller, is_allowed in (
-            (door, name in FOR_DOORS),
+            (door, name in FOR_DOORS | FOR_DOORS_ALONE),
             (enroller, name in FOR_ENROLLERS),
             (auditor, name in FOR_AUDITORS),
-            (admin, True),
+            (admin, name not in FOR_DOORS_ALONE),
             *((outsider, False) for outsider in outsiders if path.startswith(G)),
         ):
             status = caller.request(method, path, content="{").status_code

@@ -62,6 +62,21 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
+class KeylessRoute(APIRoute):
+    """Holds the body of a request that needs no key to the same limits."""
+
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+
+        async def limited(request: Request) -> Response:
+            with request.state.runtime.bodies.limited(
+                request.receive, b"", is_json=True
+            ) as receive:
+                return await handler(Request(request.scope, receive))
+
+        return limited
+
+
 async def _admit(call: Call, roles: Sequence[Role]) -> None:
     call.require_room()  # shedding is cheapest before the body is parsed
     caller = await call.presumed_caller()

@@ -182,6 +182,15 @@ class Client:
     def delete_door(self, name: str) -> None:
         self._api.send("DELETE", self._path("doors", door_name(name)))
 
+    def create_pairing(self, door: str) -> s.Pairing:
+        """A code that gives a kiosk a key of this door, once."""
+        return self._api.fetch(s.Pairing, "POST", self._path("doors", door_name(door), "pairing"))
+
+    def send_heartbeat(self, fault: str | None = None) -> None:
+        """Report that this key's door is alive. Call it every minute."""
+        beat = fields_of(s.Heartbeat, fault=fault)
+        self._api.send("POST", self._path("heartbeat"), repeatable=True, json=beat)
+
     def list_groups(self) -> Iterator[s.Group]:
         return self._api.pages(s.Page[s.Group], self._path("groups"))
 

@@ -23,6 +23,7 @@ class Claims(Output):
     event: int | None
     jti: str
     exp: int
+    card: str | None = None
 
 
 class TokenChecker:

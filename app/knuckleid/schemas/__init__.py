@@ -13,7 +13,21 @@ from knuckleid.schemas.decisions import (
     Refusal,
     Verdict,
 )
-from knuckleid.schemas.doors import Admission, Day, Door, DoorSettings, Group, Lockout, Rule
+from knuckleid.schemas.doors import (
+    Admission,
+    Day,
+    Door,
+    DoorFault,
+    DoorSettings,
+    DoorStatus,
+    Group,
+    Heartbeat,
+    Lockout,
+    PairedKey,
+    Pairing,
+    PairingCode,
+    Rule,
+)
 from knuckleid.schemas.events import Event, EventFilter, EventQuery, EventType
 from knuckleid.schemas.fields import MAX_IMAGES, Card, GalleryName, GroupName, Id, Line, SubjectId
 from knuckleid.schemas.galleries import Gallery, GalleryChange, NewGallery
@@ -55,7 +69,9 @@ __all__ = [
     "Delivery",
     "DeliveryStatus",
     "Door",
+    "DoorFault",
     "DoorSettings",
+    "DoorStatus",
     "Enrolment",
     "EnrolmentDetails",
     "Erasure",
@@ -72,6 +88,7 @@ __all__ = [
     "Group",
     "GroupName",
     "Health",
+    "Heartbeat",
     "Id",
     "Input",
     "Inspection",
@@ -87,6 +104,9 @@ __all__ = [
     "NewWebhook",
     "Output",
     "Page",
+    "PairedKey",
+    "Pairing",
+    "PairingCode",
     "Problem",
     "PublicKeys",
     "Refusal",

@@ -7,9 +7,10 @@ from pydantic import Field, model_validator
 
 from knuckleid.schemas.base import Input, Output
 from knuckleid.schemas.decisions import Refusal
-from knuckleid.schemas.fields import Count, GroupName, Id, KeyName, Moment
+from knuckleid.schemas.fields import Count, GalleryName, GroupName, Id, KeyName, Moment
 from knuckleid.schemas.time_zones import TimeZone
 
+HEARTBEAT_SECONDS = 60
 MIDNIGHT, END_OF_DAY = "00:00", "24:00"
 _TIME = r"([01][0-9]|2[0-3]):[0-5][0-9]"
 
@@ -66,6 +67,44 @@ class DoorSettings(Input):
         return self
 
 
+class DoorFault(StrEnum):
+    """What keeps a terminal or a kiosk from working."""
+
+    CAMERA = "camera"
+    CARD_READER = "card_reader"
+    OUTPUT = "output"
+    STOPPED = "stopped"
+
+
+class DoorStatus(StrEnum):
+    NEVER_SEEN = "never_seen"
+    ONLINE = "online"
+    FAULTY = "faulty"
+    OFFLINE = "offline"
+
+
+class Heartbeat(Input):
+    fault: DoorFault | None = None
+
+
+class Pairing(Output):
+    code: str = Field(description="Shown only this once.", examples=["K7QM-2XPD"])
+    expires_at: Moment
+
+
+class PairingCode(Input):
+    code: str = Field(max_length=64, examples=["K7QM-2XPD"])
+
+
+class PairedKey(Output):
+    """A new key of a door."""
+
+    key: str = Field(description="Shown only this once.", examples=["kid_example"])
+    key_id: Id
+    gallery: GalleryName
+    door: KeyName
+
+
 class Door(Output):
     name: KeyName
     time_zone: TimeZone | None
@@ -73,6 +112,9 @@ class Door(Output):
     accept_stills: bool
     tell_name_and_card: bool
     key_ids: list[Id] = Field(description="Its valid keys.")
+    status: DoorStatus = Field(description="By its heartbeats.")
+    fault: DoorFault | None = Field(description="What the last one reported.", examples=[None])
+    last_seen_at: Moment | None
     mqtt_topic: str | None = Field(
         description="Null until it has had a key.", examples=["knuckleid/doors/7"]
     )

@@ -46,6 +46,7 @@ class EventType(StrEnum):
     DOOR_CREATED = "door.created"
     DOOR_UPDATED = "door.updated"
     DOOR_DELETED = "door.deleted"
+    PAIRING_CREATED = "pairing.created"
     KEY_CREATED = "key.created"
     KEY_REVOKED = "key.revoked"
     WEBHOOK_CREATED = "webhook.created"

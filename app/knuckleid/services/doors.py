@@ -13,6 +13,7 @@ from knuckleid.services.access import Access, is_valid
 from knuckleid.services.decisions import door_rules
 from knuckleid.services.decisions.attempt_limits import FailureLimit
 from knuckleid.services.events.home_assistant import door_topic
+from knuckleid.services.heartbeats import status_of
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import doors, groups, keys, subjects
@@ -108,4 +109,5 @@ def _describe(access: Access, door: DoorRow, all_keys: Sequence[KeyRow]) -> Door
     own = (key for key in all_keys if key.is_of_door(access.gallery.name, door.name))
     number = door.first_key_id
     topic = door_topic(access.installation.settings, number) if number else None
-    return Door(key_ids=[key.id for key in own if is_valid(key)], mqtt_topic=topic, **vars(door))
+    key_ids = [key.id for key in own if is_valid(key)]
+    return Door(key_ids=key_ids, mqtt_topic=topic, status=status_of(door), **vars(door))

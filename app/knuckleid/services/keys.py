@@ -34,18 +34,22 @@ def create(installation: Installation, caller: Caller | None, new: NewKey) -> Cr
         raise ForbiddenError("A new key may have only galleries that this key has.")
     if new.expires_at and new.expires_at <= now():
         raise InvalidRequestError("expires_at is in the past.")
-    secret = _PREFIX + secrets.token_urlsafe(32)
-    values = new.model_dump() | {"galleries": names, "digest": key_digest(secret)}
     with installation.database.write() as db:
-        own = [gallery for gallery in galleries.every(db) if gallery.name in (names or ())]
-        if unknown := set(names or ()) - {galleries.lock(db, each.id).name for each in own}:
-            raise NotFoundError(f"There is no gallery {min(unknown)!r}.")
-        key = keys.add(db, **values)
-        key_id = caller.id if caller else None
-        for gallery in own if new.role is Role.DOOR else ():
-            _join_door(db, Actor(installation, gallery.id, key_id), key)
-        _record(db, installation, key_id, EventType.KEY_CREATED, key)
-        return CreatedKey(key=secret, **_describe(key, _full_admins(keys.every(db))).model_dump())
+        resolved = new.model_copy(update={"galleries": names})
+        return issue(db, installation, caller.id if caller else None, resolved)
+
+
+def issue(db: Connection, installation: Installation, by: int | None, new: NewKey) -> CreatedKey:
+    """Store a key for exactly `new.galleries`, in the name of the key `by`."""
+    names, secret = new.galleries or (), _PREFIX + secrets.token_urlsafe(32)
+    own = [gallery for gallery in galleries.every(db) if gallery.name in names]
+    if unknown := set(names) - {galleries.lock(db, each.id).name for each in own}:
+        raise NotFoundError(f"There is no gallery {min(unknown)!r}.")
+    key = keys.add(db, digest=key_digest(secret), **new.model_dump())
+    for gallery in own if new.role is Role.DOOR else ():
+        _join_door(db, Actor(installation, gallery.id, by), key)
+    _record(db, installation, by, EventType.KEY_CREATED, key)
+    return CreatedKey(key=secret, **_describe(key, _full_admins(keys.every(db))).model_dump())
 
 
 def add_door(db: Connection, actor: Actor, name: str, **settings: Any) -> DoorRow:

@@ -24,6 +24,7 @@ class Match:
     key_id: int
     key_name: str
     key_role: str
+    card: str | None = None  # only in the token that a door is given
 
 
 class TokenSigner:
@@ -35,7 +36,10 @@ class TokenSigner:
         self.public_keys = PublicKeys(keys=[OKPAlgorithm.to_jwk(public, as_dict=True) | usage])
 
     def sign(self, match: Match) -> str:
-        """Ed25519 is deterministic, so the answer, a webhook and MQTT carry the same token."""
+        """Ed25519 is deterministic, so the answer, a webhook and MQTT carry the same token.
+
+        Only the card sets the answer's apart.
+        """
         claims = {
             "iss": ISSUER,
             "sub": match.subject_id,
@@ -49,6 +53,8 @@ class TokenSigner:
             "key_id": match.key_id,
             "role": match.key_role,
         }
+        if match.card:
+            claims["card"] = match.card
         return jwt.encode(claims, self._key, "EdDSA", headers={"kid": self._key_id})
 
 

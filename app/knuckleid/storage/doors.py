@@ -25,6 +25,10 @@ class DoorRow:
     accept_stills: bool
     tell_name_and_card: bool
     first_key_id: int | None
+    last_seen_at: datetime | None
+    fault: str | None
+    pairing_expires_at: datetime | None
+    pairing_key_id: int | None
     created_at: datetime
 
 
@@ -48,6 +52,11 @@ def get(db: Connection, gallery_id: int, name: str) -> DoorRow:
     if door is None:
         raise NotFoundError(f"There is no door {name!r}.")
     return door
+
+
+def awaiting_pairing(db: Connection, digest: bytes) -> DoorRow | None:
+    is_wanted = (doors.c.pairing_digest == digest) & (doors.c.pairing_expires_at > now())
+    return DOORS.first(db, DOORS.select.where(is_wanted))
 
 
 def every(db: Connection) -> Sequence[DoorRow]:

@@ -150,6 +150,11 @@ doors = _numbered(
     Column("accept_stills", Boolean, nullable=False, server_default=false()),
     Column("tell_name_and_card", Boolean, nullable=False, server_default=true()),
     Column("first_key_id", Id),  # the number in its MQTT topics, which outlives that key
+    Column("last_seen_at", Moment),  # of its last heartbeat
+    Column("fault", Text),  # which that reported
+    Column("pairing_digest", LargeBinary),  # of the code that pairs a kiosk, until it is used
+    Column("pairing_expires_at", Moment),
+    Column("pairing_key_id", Id),  # the admin's who made the code
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("gallery_id", "name"),
 )

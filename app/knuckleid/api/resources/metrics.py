@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.utils import floatToGoString
 
 from knuckleid.api.resources.peers import Peers
-from knuckleid.schemas import Decision
+from knuckleid.schemas import Decision, DoorStatus
 from knuckleid.services.monitoring import Statistics
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -91,6 +91,16 @@ class _Gauges:
             yield _family(
                 "queue_length", "Background work not yet done.", "queue", statistics.queues
             )
+            yield _door_family(statistics.doors)
+
+
+def _door_family(doors: Mapping[tuple[str, str], DoorStatus]) -> GaugeMetricFamily:
+    meaning = "Whether its terminal or kiosk reports that it works."
+    family = GaugeMetricFamily("knuckleid_door_online", meaning, labels=["gallery", "door"])
+    for labels, status in doors.items():
+        if status is not DoorStatus.NEVER_SEEN:  # a door that posts stills may never report
+            family.add_metric(labels, status is DoorStatus.ONLINE)
+    return family
 
 
 def _family(name: str, meaning: str, label: str, values: Mapping[str, float]) -> GaugeMetricFamily:

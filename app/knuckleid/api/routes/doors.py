@@ -13,9 +13,21 @@ from knuckleid.api.guard import (
     operation,
 )
 from knuckleid.api.paging import ByNumber
-from knuckleid.schemas import Admission, Door, DoorSettings, Event, Group, Lockout, Page, SubjectId
+from knuckleid.schemas import (
+    Admission,
+    Door,
+    DoorSettings,
+    Event,
+    Group,
+    Heartbeat,
+    Lockout,
+    Page,
+    Pairing,
+    Role,
+    SubjectId,
+)
 from knuckleid.schemas.fields import KeyName, Moment
-from knuckleid.services import doors
+from knuckleid.services import doors, heartbeats, pairing
 from knuckleid.services.decisions import lockouts
 
 router = guarded_router("doors")
@@ -50,6 +62,22 @@ async def read_door(call: Call, name: KeyName) -> Door:
 async def delete_door(call: Call, name: KeyName) -> None:
     """Its keys are revoked, and its events stay."""
     await call.in_gallery(doors.delete, name)
+
+
+@router.post(
+    _DOOR + "/pairing", status_code=201, **operation("Make a code that pairs a kiosk", ADMINS)
+)
+async def create_pairing(call: Call, name: KeyName) -> Pairing:
+    """It works once, within ten minutes, at `POST /pair`. It replaces the door's last code."""
+    return await call.in_gallery(pairing.create, name)
+
+
+@router.post(
+    GALLERY + "/heartbeat", status_code=204, **operation("Report that a door is alive", [Role.DOOR])
+)
+async def send_heartbeat(call: Call, heartbeat: Heartbeat) -> None:
+    """Send one every minute, and whenever the fault changes."""
+    await call.in_gallery(heartbeats.record, heartbeat)
 
 
 @router.get(GALLERY + "/groups", **operation("List the groups, on one page", STAFF))

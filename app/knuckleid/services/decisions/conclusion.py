@@ -121,6 +121,7 @@ def _fill_in_match(
         key_id=access.caller.id,
         key_name=access.caller.name,
         key_role=access.caller.role,
+        card=answer.card,
     )
     answer.token = access.installation.signer.sign(facts)
 
