@@ -18,6 +18,8 @@ Image = bytes | bytearray | memoryview | str | os.PathLike[str] | IO[bytes]
 Images = Image | list[Any] | tuple[Image, ...]
 ListFile = bytes | str | os.PathLike[str]
 
+_LIST_SECONDS = 300  # the service is silent while it reads a long list
+
 
 class Segment:
     """Makes a value one segment of a path. Unchecked, an id like `..` would name another route."""
@@ -56,7 +58,7 @@ def list_request(kind: type[Input], file: ListFile, **options: object) -> dict[s
     require_list_size(len(file) if isinstance(file, bytes) else Path(file).stat().st_size)
     given = {name: value for name, value in options.items() if value is not None}
     content = file if isinstance(file, bytes) else Path(file).read_bytes()
-    return {"content": content, "params": fields_of(kind, **given)}
+    return {"content": content, "params": fields_of(kind, **given), "timeout": _LIST_SECONDS}
 
 
 def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:

@@ -10,6 +10,9 @@ from knuckleid.storage.tables import answers
 _IS_WANTED = answers.c.id == bindparam("wanted")
 _FIND = select(answers.c.request_digest, answers.c.content).where(_IS_WANTED)
 _RESERVE = rows.insert_if_absent(answers, "id", "request_digest", "at")
+_FORGET_SUBJECT = answers.delete().where(
+    (answers.c.subject_key == bindparam("key")) | answers.c.names_others
+)
 _FILL = answers.update().where(_IS_WANTED)
 
 
@@ -38,5 +41,4 @@ def forget(db: Connection, answer_id: str) -> None:
 
 def forget_subject(db: Connection, subject_key: int) -> None:
     """Drop every answer that may name the subject."""
-    may_name = (answers.c.subject_key == subject_key) | answers.c.names_others
-    db.execute(answers.delete().where(may_name))
+    db.execute(_FORGET_SUBJECT, {"key": subject_key})

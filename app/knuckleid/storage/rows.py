@@ -58,8 +58,9 @@ class Entity(Generic[RowT]):
             for field in fields(row)
         ]
         self.select: Query = select(*self.columns).select_from(table)
+        # Building a statement takes longer than running it, and a door waits for these.
+        self._insert = table.insert().returning(*self.columns)
         if "id" in table.c:
-            # Building a statement takes longer than running it, and a door waits for these.
             is_wanted = table.c.id == bindparam("row_id")
             self._by_id = self.select.where(is_wanted)
             self._update = table.update().where(is_wanted)
@@ -111,7 +112,7 @@ class Entity(Generic[RowT]):
 
     def insert(self, db: Connection, /, **values: object) -> RowT:
         """Add a row and return it. Only for an entity with no computed field."""
-        return self.row(*db.execute(self.table.insert().returning(*self.columns), values).one())
+        return self.row(*db.execute(self._insert, values).one())
 
     def update(self, db: Connection, row_id: int, /, **values: object) -> None:
         if values:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from dateutil import parser
 from knuckleid.schemas.members import DateOrder
 
 _NUMERIC = re.compile(r"(\d{1,4})(?:[-/ ]|\. ?)(\d\d?)(?:[-/ ]|\. ?)(\d{1,4})\.?(?!\d)(.*)")
+_PLAIN_DAY = re.compile(r"(19|20)\d\d-\d\d-\d\d")
 _COMPACT = re.compile(r"(19|20|99)\d{6}(T.*)?")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-])")  # dateutil would turn the sign round
@@ -25,7 +27,7 @@ class Dates:
 
     def __init__(self, texts: Iterable[str], order: DateOrder | None, zone: ZoneInfo) -> None:
         self.order, self.zone = order or _proved_order(texts), zone
-        self._read: dict[str, datetime] = {}
+        self._parse = cache(self._parse_anew)  # most lists have few different dates
 
     def start(self, text: str) -> datetime:
         return self._in_utc(self._parse(text))
@@ -41,10 +43,8 @@ class Dates:
     def _in_utc(self, moment: datetime) -> datetime:
         return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC)
 
-    def _parse(self, text: str) -> datetime:
-        if text not in self._read:
-            self._read[text] = _parse_unambiguous(text, self._with_order_settled(text))
-        return self._read[text]
+    def _parse_anew(self, text: str) -> datetime:
+        return _parse_unambiguous(text, self._with_order_settled(text))
 
     def _with_order_settled(self, text: str) -> str:
         if not (parts := _NUMERIC.fullmatch(text)):
@@ -95,6 +95,8 @@ def _proved_order(texts: Iterable[str]) -> DateOrder | None:
 
 def _parse_unambiguous(typed: str, text: str) -> datetime:
     """dateutil fills in what is left out, so two different fillings must give one result."""
+    if _PLAIN_DAY.fullmatch(text):  # as nearly all are, and this is a hundred times as fast
+        return datetime.fromisoformat(text)
     text = _ZONE_BEFORE_OFFSET.sub("", text)
     try:
         both: list[datetime] = [

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import warnings
 import zipfile
@@ -48,12 +49,13 @@ def readings(content: bytes, wanted: ListFormat) -> dict[str, Reading]:
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    allowed = [encoding] if encoding else _USUAL_ENCODINGS
-    text = charset_normalizer.from_bytes(content, cp_isolation=allowed).best()
+    # Unless the encoding is named, text that looks garbled in the usual ones is refused.
+    allowed, garble = ([encoding], math.inf) if encoding else (_USUAL_ENCODINGS, 0.2)
+    text = charset_normalizer.from_bytes(content, cp_isolation=allowed, threshold=garble).best()
     if text is None:
         raise InvalidRequestError(
-            f"The file is not text in {encoding or 'Unicode or Windows-1252'}. "
-            "Save it as CSV UTF-8, or name its encoding, such as cp1251."
+            f"The file's encoding is not {encoding or 'clear'}. "
+            "Save it as CSV UTF-8, or name its encoding, such as cp1252 or cp1251."
         )
     return str(text)
 
