@@ -13,8 +13,8 @@ _NUMBER_BITS = 16  # of a card's own number, in the 26- and 34-bit Wiegand forma
 
 
 def folded(text: str) -> str:
-    """Text without its letter case, its Unicode form and its spare spaces."""
-    return canonical(unicodedata.normalize("NFKC", text).casefold())
+    """Text without its letter case, its Unicode form, curly apostrophes and spare spaces."""
+    return canonical(unicodedata.normalize("NFKC", text).casefold()).replace("\u2019", "'")
 
 
 def card_number(written: str) -> str:

@@ -77,3 +77,12 @@ def test_images_name_and_consent_are_stored_together_or_not_at_all(admin):
         assert enrol(picture, name=name, consent="Form 2").is_error
     assert enrol(image(1, 1), name=b"Zo\xeb", consent="Form 2").status_code == 422
     assert admin.read(SUBJECT) == withdrawn
+
+
+def test_a_retry_gets_no_match_once_consent_is_required(service, admin):
+    admin.enrol(1)
+    door, retry = service.caller("door"), {"headers": {"Idempotency-Key": "once"}}
+    admin.put(f"{G}/doors/door", json={"accept_stills": True})
+    assert door.identify(1, **retry).json()["decision"] == "match"
+    admin.patch(G, json={"require_consent": True})
+    assert door.identify(1, **retry).json()["decision"] == "no_match"

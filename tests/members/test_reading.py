@@ -59,6 +59,7 @@ SAVED = {
     "pages": CLEAN + CLEAN.splitlines()[0],
     "headers": CLEAN.replace("id,name,card", "Member No., NAME ,Cards").replace("valid_", "Valid "),
     "kept zeros": CLEAN.replace("001001", '="001001"'),
+    "as numbers": CLEAN.replace("001001", "\uff1001001.0"),
     "decomposed": CLEAN.replace("é ", "e\u0301\u00a0"),
     "day first": CLEAN.replace("2030-01-04", "4.1.2030").replace("2030-12-31", "31.12.2030"),
     "month first": CLEAN.replace("2030-01-04", "1/4/30").replace("2030-12-31", "12/31/30 12:00 AM"),
@@ -114,6 +115,11 @@ def test_a_workbook_reads_as_it_is_shown():
 def test_a_bad_row_is_named_with_its_cause_and_harms_no_other(row, cause):
     *good, bad = read(CLEAN + row)
     assert good == read(CLEAN) and cause in bad
+
+
+def test_an_exponent_is_read_only_if_it_keeps_every_digit():
+    whole, rounded = read("id,card\n1,1.2345678901E+10\n2,1.23457E+10")
+    assert whole[1] == {"cards": ["12345678901"]} and "rounded" in rounded
 
 
 def test_dates_in_both_orders_prove_neither():

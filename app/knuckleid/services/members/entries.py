@@ -1,6 +1,7 @@
 """What each row of a member list says, as the fields of a subject."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -58,7 +59,7 @@ def read(line: ListLine, dates: Dates) -> Entry:
         except (ValueError, OverflowError) as error:
             entry.fault = f"{name}: {error}."
             return entry
-    entry.photos = values.pop("photos", [])
+    entry.id, entry.photos = values["id"], values.pop("photos", [])
     try:
         entry.values = NewSubject(**values).model_dump(exclude_unset=True, exclude={"id"})
     except ValidationError as error:
@@ -79,11 +80,13 @@ def _values(name: ListField, typed: str, dates: Dates) -> dict[str, Any]:
     is_empty = text.casefold() in _NOTHING
     match name:
         case ListField.ID:
-            return {"id": _subject_id(text)}
+            return {"id": _subject_id(_as_digits(text))}
         case ListField.NAME:
             return {"name": text or None}
         case ListField.CARD:
-            return {"cards": [card for part in _split(typed, ";|") for card in _cards(part)]}
+            return {
+                "cards": [card for part in _split(typed, ";|") for card in _cards(_as_digits(part))]
+            }
         case ListField.GROUPS:
             return {"groups": _split(typed, ";|,")}
         case ListField.VALID_FROM:
@@ -94,6 +97,15 @@ def _values(name: ListField, typed: str, dates: Dates) -> dict[str, Any]:
             return {} if is_empty else {"suspended": _yes_or_no(text)}
         case ListField.PHOTO:
             return {"photos": _split(typed, ";|")}
+
+
+def _as_digits(text: str) -> str:
+    """A whole number in plain digits, if it is 12.0, in full width, or 1.25E+2 with none lost."""
+    plain = unicodedata.normalize("NFKC", text)
+    if whole := re.fullmatch(r"([0-9]+)(\.0+)?", plain):
+        return whole[1]
+    power = re.fullmatch(r"([1-9])[.,]([0-9]+)E\+([0-9]{1,2})", plain, re.IGNORECASE)
+    return power[1] + power[2] if power and len(power[2]) == int(power[3]) < 15 else text
 
 
 def _subject_id(text: str) -> str:

@@ -94,7 +94,10 @@ class _Directory:
 
 
 def _loose(subject_id: str) -> str:
+    """The id without what a spreadsheet may change: case, leading zeros, marks of thousands."""
     text = folded(subject_id)
+    if re.fullmatch(r"[0-9]{1,3}([,. '][0-9]{3})+", text):
+        text = re.sub(r"\D", "", text)
     return number[1] if (number := re.fullmatch(r"0*([0-9]+)(\.0+)?", text)) else text
 
 
