@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AnyUrl, Field, UrlConstraints, ValidationError
+from pydantic import AnyUrl, Field, FilePath, UrlConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from knuckleid.errors import SetupError
@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     log_decisions: bool = True
     event_retention_days: float = Field(90, gt=0, le=36_500)
     webhook_allow: str = ""
+    ca_file: FilePath | None = None
     mqtt_url: BrokerUrl | None = Field(None, repr=False)
     mqtt_topic: Topic = "knuckleid"
     mqtt_discovery_topic: Topic = "homeassistant"

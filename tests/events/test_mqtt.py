@@ -6,21 +6,24 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
 
 import jinja2
 import pytest
+import trustme
+import yaml
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from knuckleid.clock import now
-from knuckleid.schemas import Key
 from knuckleid.services.events import home_assistant
 from knuckleid.storage import tables
-from tests.service import eventually, free_port, from_now
+from tests.service import BLANK, G, eventually, free_port, from_now
 
 pytestmark = pytest.mark.broker
 
 TOKEN_SECONDS = 6
+AUTOMATION = Path(__file__).parents[2] / "examples" / "home-assistant.yaml"
 
 
 class Broker:
@@ -32,6 +35,11 @@ class Broker:
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\nuser {getpass.getuser()}\n"
             f"persistence true\npersistence_location {folder}/\nqueue_qos0_messages true\n"
         )
+
+    def restart(self, more=""):
+        self.stop()
+        self._config.write_text(self._config.read_text() + more)
+        self.start()
 
     def start(self):
         program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -84,28 +92,108 @@ def events(messages, kind):
     return [payload["data"] for payload in payloads if payload.get("type") == kind]
 
 
-def test_a_door_is_discovered_and_its_match_is_not_retained(broker, service, admin):
+def template_engine(clock=now):
+    """Jinja with the few additions of Home Assistant's that our templates use."""
+    jinja = jinja2.Environment()
+    jinja.filters["to_json"] = json.dumps
+    jinja.globals |= {"as_datetime": datetime.fromisoformat, "now": clock}
+    return jinja
+
+
+def test_a_door_keeps_its_entity_through_a_change_of_key_and_no_match_is_retained(
+    broker, service, admin
+):
+    first = service.caller("door", "front-door").read("/v1/me")
+    admin.delete(f"/v1/keys/{first['id']}")
     door = service.caller("door", "front-door")
     with broker.subscription("early") as messages:
         answer = door.identify(1).json()
-        (match,) = eventually(lambda: events(messages, "decision.match"))
-    assert (match["subject_id"], match["token"]) == ("employee-1", answer["token"])
-    (topic,) = {each.topic for each in messages if b'"decision.match"' in each.payload}
+        eventually(lambda: len(events(messages, "decision.match")) == 2)
+    match, copy = events(messages, "decision.match")
+    assert (match["subject_id"], match["token"]) == (
+        "employee-1",
+        answer["token"],
+    ) and match == copy
+    topic = f"knuckleid/doors/{first['id']}"
+    found = {each.topic: each.qos for each in messages if b'"decision.match"' in each.payload}
+    assert found == {topic: 1, f"{topic}/match": 0}
     with broker.subscription("late") as retained:
         (config,) = eventually(lambda: [m for m in retained if m.topic.startswith("homeassistant")])
         entity = json.loads(config.payload)
         assert (entity["name"], entity["state_topic"]) == ("front-door", topic)
-        admin.delete(f"/v1/keys/{match['key_id']}")
+        admin.delete(f"{G}/doors/front-door")
         eventually(lambda: any(m.topic == config.topic and not m.payload for m in retained))
     assert not events(retained, "decision.match")
 
 
+def test_the_example_automation_opens_for_a_fresh_match_at_its_door_alone(broker, service, admin):
+    door, other = service.caller("door", "front-door"), service.caller("door", "back-door")
+    (automation,) = yaml.safe_load(AUTOMATION.read_text())
+    (trigger,), (condition,) = automation["triggers"], automation["conditions"]
+    assert trigger["topic"] == admin.read(f"{G}/doors/front-door")["mqtt_topic"] + "/match"
+    with broker.subscription("home-assistant") as messages:
+        door.verify("employee-1", finger=2), door.send_images(f"{G}/identify", BLANK)
+        other.who(1, shot=3), admin.who(1, shot=4)
+        answer = door.identify(1, shot=5).json()
+        eventually(lambda: len(events(messages, "decision.match")) == 5)
+    (heard,) = (json.loads(m.payload) for m in messages if m.topic == trigger["topic"])
+    assert heard["data"]["token"] == answer["token"]
+
+    def opens(payload, seconds_later):
+        at = datetime.fromisoformat(payload["timestamp"]) + timedelta(seconds=seconds_later)
+        template = template_engine(lambda: at).from_string(condition["value_template"])
+        return template.render(trigger={"payload_json": payload}).strip() == "True"
+
+    assert opens(heard, 1) and not opens(heard, TOKEN_SECONDS)
+    # Even if it were given a wider topic:
+    everything = (json.loads(m.payload) for m in messages if b'"timestamp"' in m.payload)
+    assert {each["id"] for each in everything if opens(each, 1)} == {heard["id"]}
+
+
+def test_what_the_broker_refuses_is_not_delivered_and_is_sent_again(
+    broker, start, tmp_path, caplog
+):
+    rights = tmp_path / "rights"
+    rights.write_text("topic read #\ntopic write knuckleid/status\n")
+    broker.restart(f"acl_file {rights}\n")
+    service = start(mqtt_url=f"mqtt://127.0.0.1:{broker.port}", token_seconds=60)
+    service.admin.enrol(1)
+    service.caller("door").who(1)
+    service.start_worker()
+
+    def results():
+        return {(row.status, row.last_result) for row in service.rows(tables.deliveries)}
+
+    eventually(lambda: results() == {("pending", "Refused by the broker: Not authorized.")})
+    assert "refuses messages to knuckleid/events" in caplog.text
+    rights.write_text("topic #\n")
+    broker.restart()
+    eventually(lambda: results() == {("delivered", "Published.")}, seconds=40)
+
+
+def test_mqtts_needs_a_trusted_authority_and_the_right_name(broker, start, tmp_path, caplog):
+    authority, port, both = trustme.CA(), free_port(), tmp_path / "broker.pem"
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(both)
+    broker.restart(f"listener {port} 127.0.0.1\ncertfile {both}\nkeyfile {both}\n")
+    for host, ca_file, cause in (
+        ("localhost", None, "unable to get local issuer"),
+        ("127.0.0.1", tmp_path / "ca.pem", "mismatch"),
+    ):
+        wary = start(mqtt_url=f"mqtts://{host}:{port}", ca_file=ca_file)
+        wary.start_worker()
+        eventually(lambda cause=cause: cause in caplog.text)
+        wary.stop()
+    service = start(mqtt_url=f"mqtts://localhost:{port}", ca_file=tmp_path / "ca.pem")
+    service.start_worker()
+    with broker.subscription("controller") as messages:
+        service.admin.enrol(1)
+        eventually(lambda: events(messages, "samples.added"))
+
+
 def test_the_entitys_template_passes_a_fresh_match_only(settings):
-    key = Key.model_construct(id=1, name="front-door", revoked_at=None)
-    entity = json.loads(home_assistant.discovery(settings, key)[1])
-    jinja = jinja2.Environment()
-    jinja.filters["to_json"] = json.dumps
-    jinja.globals |= {"as_datetime": datetime.fromisoformat, "now": now}
+    entity = json.loads(home_assistant.discovery(settings, 1, "front-door")[1])
+    jinja = template_engine()
 
     def render(expires_at):
         data = {"subject_id": '"', "gallery": "default", "operation": "verify", "reason": None}
@@ -131,4 +219,4 @@ def test_after_a_reconnect_changes_arrive_but_old_matches_do_not(broker, service
         eventually(lambda: "employee-2" in str(events(messages, "samples.added")))
         fresh = door.identify(1, shot=5).json()
         eventually(lambda: events(messages, "decision.match"))
-    assert [match["id"] for match in events(messages, "decision.match")] == [fresh["event_id"]]
+    assert {match["id"] for match in events(messages, "decision.match")} == {fresh["event_id"]}

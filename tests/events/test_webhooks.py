@@ -1,3 +1,4 @@
+import ssl
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -5,6 +6,7 @@ from ipaddress import ip_address
 
 import httpx
 import pytest
+import trustme
 from standardwebhooks import Webhook
 
 from knuckleid.errors import TargetNotAllowedError
@@ -12,14 +14,20 @@ from knuckleid.services.events import targets
 from tests.service import G, eventually, problem
 
 WEBHOOKS = f"{G}/webhooks"
+AUTHORITY = trustme.CA()
 
 
 class Receiver(ThreadingHTTPServer):
     """Answers each path with the status that `statuses` gives it. None hangs."""
 
-    def __init__(self):
+    def __init__(self, certificate=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
+        if certificate:
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            certificate.configure_cert(context)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+            self.address = f"https://localhost:{self.server_port}"
         self.statuses, self.requests, self.closing = {}, [], threading.Event()
 
     def at(self, path):
@@ -43,8 +51,13 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def receiver():
-    with Receiver() as server:
+def certificate():
+    return None
+
+
+@pytest.fixture
+def receiver(certificate):
+    with Receiver(certificate) as server:
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         yield server
         server.closing.set()
@@ -127,6 +140,47 @@ def test_a_redirect_is_not_followed_and_410_disables(service, admin, receiver):
     eventually(lambda: not admin.read(f"{WEBHOOKS}/{gone['id']}")["enabled"])
     admin.who(1)
     assert len(log(admin, gone)) == 1 and not receiver.at("/elsewhere")
+
+    def health():
+        return {it["id"]: (it["health"], it["last_result"]) for it in admin.items(WEBHOOKS)}
+
+    assert gone["health"] == "untried" and admin.read(f"{WEBHOOKS}/{moved['id']}")["pending"] == 2
+    assert health() == {moved["id"]: ("failing", "HTTP 307"), gone["id"]: ("disabled", "HTTP 410")}
+    receiver.statuses.clear()
+    assert admin.post(f"{WEBHOOKS}/{gone['id']}/resume").json()["enabled"]
+    admin.who(1)
+    eventually(lambda: set(health().values()) == {("ok", "HTTP 204")})
+    assert Webhook(gone["secret"]).verify(*receiver.at("/gone")[-1])
+
+
+@pytest.mark.parametrize("certificate", [AUTHORITY.issue_cert("localhost")])
+def test_https_needs_a_trusted_authority_and_the_right_name(start, admin, receiver, tmp_path):
+    addresses = receiver.address, receiver.address.replace("localhost", "127.0.0.1")
+    named, misnamed = (add(admin, address, "decision.no_match") for address in addresses)
+    admin.who(1)
+    wary = start(webhook_allow="127.0.0.0/8, localhost")
+    wary.start_worker()
+    eventually(lambda: "CertificateError" in str(log(admin, named)[0]["last_result"]))
+    wary.stop()
+    assert receiver.requests == []
+
+    AUTHORITY.cert_pem.write_to_path(tmp_path / "ca.pem")
+    start(webhook_allow="127.0.0.0/8, localhost", ca_file=tmp_path / "ca.pem").start_worker()
+    eventually(lambda: log(admin, named, status="delivered"), seconds=40)
+    eventually(lambda: "mismatch" in str(log(admin, misnamed)[0]["last_result"]), seconds=40)
+    ((body, headers),) = receiver.at("/")
+    assert Webhook(named["secret"]).verify(body, headers)["type"] == "decision.no_match"
+
+
+def test_only_the_types_that_are_sent_are_offered(admin, receiver):
+    schemas = admin.read("/openapi.json")["components"]["schemas"]
+    offered = schemas["NewWebhook"]["properties"]["event_types"]["anyOf"][0]["items"]["enum"]
+    assert add(admin, receiver.address, *offered)["event_types"] == offered
+    others = set(schemas["EventType"]["enum"]) - set(offered)
+    assert {"key.revoked", "gallery.deleted", "backup.restored"} < others
+    for kind in others:
+        new = {"url": receiver.address, "event_types": [kind]}
+        assert problem(admin.post(WEBHOOKS, json=new)) == (422, "invalid_request")
 
 
 def test_a_local_target_needs_the_allow_list_when_it_is_set_and_when_sent_to(

@@ -317,6 +317,10 @@ class Client:
     def delete_webhook(self, webhook_id: int) -> None:
         self._api.send("DELETE", self._path("webhooks", number(webhook_id)))
 
+    def resume_webhook(self, webhook_id: int) -> s.Webhook:
+        path = self._path("webhooks", number(webhook_id), "resume")
+        return self._api.fetch(s.Webhook, "POST", path)
+
     def list_deliveries(self, webhook_id: int, status: str | None = None) -> Iterator[s.Delivery]:
         path = self._path("webhooks", number(webhook_id), "deliveries")
         return self._api.pages(s.Page[s.Delivery], path, status=status)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
 from sqlalchemy import Connection, Text, bindparam, func, select
 
@@ -72,6 +73,20 @@ def queue(
 
 def count_pending(db: Connection) -> int:
     return db.scalars(select(func.count()).where(deliveries.c.next_attempt_at.is_not(None))).one()
+
+
+def count_pending_for(db: Connection, webhook_id: int) -> int:
+    is_waiting = (deliveries.c.webhook_id + 0 == webhook_id) & deliveries.c.next_attempt_at.is_not(
+        None
+    )
+    return db.scalars(select(func.count()).where(is_waiting)).one()
+
+
+def last_tried(db: Connection, webhook_id: int) -> DeliveryRow | None:
+    """Among the newest that were tried, so that the whole log need not be read."""
+    was_tried = (deliveries.c.webhook_id == webhook_id) & (deliveries.c.attempts > 0)
+    query = _DELIVERIES.select.where(was_tried).order_by(deliveries.c.id.desc()).limit(100)
+    return max(_DELIVERIES.all(db, query), key=attrgetter("last_attempt_at"), default=None)
 
 
 def due_targets(db: Connection) -> Sequence[int | None]:

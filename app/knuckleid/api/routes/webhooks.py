@@ -36,6 +36,12 @@ async def read_webhook(call: Call, webhook_id: Id) -> Webhook:
     return await call.in_gallery(webhooks.read, webhook_id)
 
 
+@router.post(_WEBHOOK + "/resume", **operation("Enable a webhook that 410 has ended", ADMINS))
+async def resume_webhook(call: Call, webhook_id: Id) -> Webhook:
+    """It keeps its secret, and gets the events from now on."""
+    return await call.in_gallery(webhooks.resume, webhook_id)
+
+
 @router.delete(_WEBHOOK, status_code=204, **operation("Delete a webhook", ADMINS))
 async def delete_webhook(call: Call, webhook_id: Id) -> None:
     await call.in_gallery(webhooks.delete, webhook_id)

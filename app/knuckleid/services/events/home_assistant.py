@@ -1,8 +1,8 @@
-"""MQTT topics, and the discovery messages that make each door key an event entity."""
+"""MQTT topics, and the discovery messages that make each door an event entity."""
 
 import json
 
-from knuckleid.schemas import Decision, Key
+from knuckleid.schemas import Decision
 from knuckleid.settings import Settings
 
 _ATTRIBUTES = ("subject_id", "gallery", "operation", "reason")
@@ -20,21 +20,21 @@ def status_topic(settings: Settings) -> str:
     return f"{settings.mqtt_topic}/status"
 
 
-def door_topic(settings: Settings, key_id: int) -> str:
-    return f"{settings.mqtt_topic}/doors/{key_id}"
+def door_topic(settings: Settings, number: int) -> str:
+    return f"{settings.mqtt_topic}/doors/{number}"
 
 
-def discovery(settings: Settings, key: Key) -> tuple[str, str]:
-    """A topic and its message. For a revoked key that is empty, which removes the entity."""
+def discovery(settings: Settings, number: int, name: str | None) -> tuple[str, str]:
+    """A topic and its message. For a door with no name that is empty, which removes the entity."""
     node = settings.mqtt_topic.replace("/", "_")
-    topic = f"{settings.mqtt_discovery_topic}/event/{node}/door_{key.id}/config"
+    topic = f"{settings.mqtt_discovery_topic}/event/{node}/door_{number}/config"
     entity = {
-        "name": key.name,
-        "unique_id": f"{node}_door_{key.id}",
-        "state_topic": door_topic(settings, key.id),
+        "name": name,
+        "unique_id": f"{node}_door_{number}",
+        "state_topic": door_topic(settings, number),
         "availability_topic": status_topic(settings),
         "event_types": list(Decision),
         "value_template": _TO_EVENT,
         "device": {"identifiers": [node], "name": "knuckleid"},
     }
-    return topic, "" if key.revoked_at else json.dumps(entity)
+    return topic, json.dumps(entity) if name else ""

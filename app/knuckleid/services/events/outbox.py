@@ -3,13 +3,17 @@
 import json
 import random
 import socket
+import ssl
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from knuckleid.clock import now
+from knuckleid.errors import SetupError
 from knuckleid.schemas import DeliveryStatus, Event, EventType
 from knuckleid.services.installation import Installation
 from knuckleid.services.tokens import Match, unique_event_id
@@ -56,6 +60,18 @@ class SendResult:
     message: Message
     result: str | None = None  # None if it had expired, and was not tried
     is_delivered: bool = False
+
+
+@cache  # loading the system's roots takes 20 ms
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """Trusts the system's certificate authorities, and those in that file."""
+    context = ssl.create_default_context()
+    if ca_file:
+        try:
+            context.load_verify_locations(ca_file)
+        except OSError as error:
+            raise SetupError(f"KNUCKLEID_CA_FILE must hold PEM certificates: {error}") from None
+    return context
 
 
 def due_targets(installation: Installation) -> Sequence[int | None]:

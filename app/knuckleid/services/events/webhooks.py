@@ -3,8 +3,10 @@
 import base64
 import os
 from contextlib import suppress
+from functools import partial
 
 import httpx
+from sqlalchemy import Connection
 
 from knuckleid.errors import InvalidRequestError
 from knuckleid.schemas import (
@@ -35,19 +37,28 @@ def create(access: Access, new: NewWebhook) -> CreatedWebhook:
         access.record(db, EventType.WEBHOOK_CREATED, host=url.host)
         cipher = access.installation.cipher
         webhook = webhooks.add(db, cipher, gallery.id, str(url), new.event_types, secret)
+        described = _describe(db, webhook)
     shown = "whsec_" + base64.b64encode(secret).decode()
-    return CreatedWebhook(secret=shown, **_describe(webhook).model_dump())
+    return CreatedWebhook(secret=shown, **described.model_dump())
 
 
 def read(access: Access, webhook_id: int) -> Webhook:
     with access.installation.database.read() as db:
-        return _describe(webhooks.get(db, access.gallery_id, webhook_id))
+        return _describe(db, webhooks.get(db, access.gallery_id, webhook_id))
 
 
 def page(access: Access, window: Window) -> Page[Webhook]:
     with access.installation.database.read() as db:
         found = webhooks.page(db, access.gallery_id, window, newest_first=False)
-    return page_of(found, _describe)
+        return page_of(found, partial(_describe, db))
+
+
+def resume(access: Access, webhook_id: int) -> Webhook:
+    with locked_gallery(access) as (db, gallery):
+        if not webhooks.get(db, gallery.id, webhook_id).enabled:
+            access.record(db, EventType.WEBHOOK_RESUMED, webhook_id=webhook_id)
+            webhooks.update(db, webhook_id, enabled=True)
+        return _describe(db, webhooks.get(db, gallery.id, webhook_id))
 
 
 def delete(access: Access, webhook_id: int) -> None:
@@ -80,5 +91,14 @@ def _checked(access: Access, address: str) -> httpx.URL:
     return url
 
 
-def _describe(webhook: WebhookRow) -> Webhook:
-    return Webhook(**vars(webhook) | {"event_types": webhooks.types_of(webhook)})
+def _describe(db: Connection, webhook: WebhookRow) -> Webhook:
+    last = deliveries.last_tried(db, webhook.id)
+    health = "ok" if last and last.status == DeliveryStatus.DELIVERED else "failing"
+    facts = {
+        "event_types": webhooks.types_of(webhook),
+        "health": (health if last else "untried") if webhook.enabled else "disabled",
+        "last_attempt_at": last and last.last_attempt_at,
+        "last_result": last and last.last_result,
+        "pending": deliveries.count_pending_for(db, webhook.id),
+    }
+    return Webhook(**vars(webhook) | facts)
