@@ -46,6 +46,7 @@ def test_waits_grow_to_an_hour_and_after_fifty_failures_an_operator_must_unlock(
     desk = service.caller("enroller")
     assert desk.read(f"{ANA}/lockout") == {"failures": 50, "locked": True, "until": None}
     assert desk.read(f"{ANA}/admission", door="gate")["reason"] == "locked"
+    assert desk.read(ANA)["standing"] == "locked"
     assert desk.delete(f"{ANA}/lockout").status_code == 204
     assert door.verify("employee-1", finger=1).json()["decision"] == "match"
     (event,) = service.admin.items(f"{G}/events", type="subject.unlocked")

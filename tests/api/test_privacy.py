@@ -142,6 +142,22 @@ def test_models_that_saw_the_subject_are_replaced_and_deleted(service, admin, mo
     assert (admin.who(1), admin.who(2)) == (None, "employee-2")
 
 
+def test_an_erasure_says_that_a_cancelled_training_holds_it_up(service, admin, monkeypatch):
+    admin.enrol_all([1, 2, 3])
+    prepare_trainer(service, monkeypatch).run()
+    erasure = admin.delete(SUBJECT).headers["Location"]
+    queue_due_trainings(service.installation)
+    waiting = {"status": "pending", "waiting_for": "training"}
+    assert admin.read(erasure).items() >= (waiting | {"next_training_at": None}).items()
+    job = admin.post(f"{G}/trainings/{admin.items(f'{G}/trainings')[0]['id']}/cancel").json()
+    assert "erasure needs a new model" in job["message"]
+    assert admin.read(erasure).items() >= waiting.items()
+    assert admin.read(erasure)["next_training_at"] > job["finished_at"]
+    prepare_trainer(service, monkeypatch).run()
+    tidy(service.installation)
+    assert admin.read(erasure).items() >= {"status": "complete", "waiting_for": None}.items()
+
+
 def test_the_model_goes_even_if_it_was_in_training_and_too_few_remain(service, admin, monkeypatch):
     admin.enrol_all([1, 2])
 

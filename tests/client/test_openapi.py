@@ -10,7 +10,7 @@ def keyed_operations(caller):
 
 def test_operation_ids_stay_the_names_of_the_clients_methods(admin):
     names = {operation["operationId"] for operation in keyed_operations(admin)}
-    assert len(names) > 40 and names - set(dir(Client)) == {"export_events", "export_all_events"}
+    assert len(names) > 40 and names < set(dir(Client))
 
 
 def test_each_route_names_its_errors_and_shows_a_request(admin):

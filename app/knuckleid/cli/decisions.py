@@ -1,6 +1,6 @@
 """`knuckleid identify` and `knuckleid verify`. A script may open a door on exit code 0."""
 
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperCommand
@@ -25,10 +25,15 @@ def identify(images: Images, as_json: AsJson = False) -> None:
     _finish(answer, as_json)
 
 
-def verify(subject_id: SubjectId, images: Images, as_json: AsJson = False) -> None:
+def verify(
+    subject_id: SubjectId,
+    images: Images,
+    card: Annotated[bool, typer.Option("--card", help="SUBJECT is their card's number.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Tell whether it is this subject's knuckle. Exits as identify does."""
     with connect(images) as client:
-        answer = client.verify(subject_id, sources(images))
+        answer = (client.verify_card if card else client.verify)(subject_id, sources(images))
     _finish(answer, as_json)
 
 

@@ -22,10 +22,10 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 @app.command()
 def create(
     role: Annotated[Role, typer.Option()],
-    name: Annotated[str, typer.Option(help="For a door key, the door's name.")],
+    name: Annotated[str, typer.Option(help="For a door key, its door, which is created if new.")],
     gallery: Annotated[
         list[str] | None,
-        typer.Option(help="Repeat it for several. Without it: all for admin, else `default`."),
+        typer.Option(help="Repeatable. Without it: all for admin and auditor, else `default`."),
     ] = None,
     days: Annotated[
         float | None, typer.Option(min=0, max=36_500, help="Let it expire after this many days.")
@@ -50,10 +50,8 @@ def list_keys() -> None:
 
     with _installation() as installation:
         for key in keys.every(installation, None):
-            has_expired = key.expires_at and key.expires_at <= now()
-            state = "revoked" if key.revoked_at else "expired" if has_expired else "valid"
             galleries = "*" if key.galleries is None else ",".join(key.galleries)
-            typer.echo(f"{key.id}\t{key.role}\t{state}\t{galleries}\t{key.name}")
+            typer.echo(f"{key.id}\t{key.role}\t{key.status}\t{galleries}\t{key.name}")
 
 
 @app.command()

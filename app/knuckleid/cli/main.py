@@ -6,12 +6,13 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from knuckleid.cli import keys, subjects
+from knuckleid.cli import cards, doors, galleries, keys, subjects
 from knuckleid.cli.backup import backup, restore, rotate_key
 from knuckleid.cli.decisions import DoorCommand, identify, verify
 from knuckleid.cli.demo import demo
 from knuckleid.cli.enrol import enrol
 from knuckleid.cli.evaluate import evaluate
+from knuckleid.cli.events import events
 from knuckleid.cli.importing import import_
 from knuckleid.cli.members import export
 from knuckleid.cli.printing import say
@@ -71,4 +72,6 @@ app.command(**_REMOTE)(export)
 app.command(cls=DoorCommand, **_REMOTE)(identify)
 app.command(cls=DoorCommand, **_REMOTE)(verify)
 app.command(**_REMOTE)(train)
-app.add_typer(subjects.app, name="subjects", **_REMOTE)
+app.command(**_REMOTE)(events)
+for group in (subjects, cards, doors, galleries):
+    app.add_typer(group.app, name=group.__name__.rpartition(".")[2], **_REMOTE)

@@ -1,15 +1,17 @@
 """Printing. Names, ids and paths come from others, so none of them may steer the terminal."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from knuckleid import progress
+from knuckleid.schemas import Item
 
 if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn
@@ -25,6 +27,26 @@ def say(*columns: object, err: bool = False) -> None:
 def say_json(value: object) -> None:
     """Print the value as one line of JSON, in ASCII."""
     typer.echo(json.dumps(to_jsonable_python(value)))
+
+
+def say_rows(
+    items: Iterable[Item], columns: Callable[[Item], Iterable[object]], as_json: bool
+) -> None:
+    """Print a line for each item, with `-` for what it lacks, or all as one JSON list."""
+    if as_json:
+        say_json(list(items))
+        return
+    for item in items:
+        say(*("-" if column is None else column for column in columns(item)))
+
+
+def say_fields(item: BaseModel, as_json: bool) -> None:
+    """Print a line for each field that has a value, or one line of JSON."""
+    if as_json:
+        say_json(item)
+        return
+    for field, value in item.model_dump(mode="json", exclude_none=True).items():
+        say(f"{field}: {value}")
 
 
 def progress_bar(*more: "ProgressColumn") -> "Progress":

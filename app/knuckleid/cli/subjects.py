@@ -1,52 +1,45 @@
 """`knuckleid subjects`."""
 
-from datetime import datetime
+from itertools import islice
 from typing import Annotated
 
 import typer
 
-from knuckleid.cli.printing import AsJson, say, say_json
-from knuckleid.cli.remote import SubjectId, connect
+from knuckleid.cli.events import Limit, event_columns
+from knuckleid.cli.printing import AsJson, say, say_fields, say_json, say_rows
+from knuckleid.cli.remote import SubjectId, Yes, connect, list_by_default
+from knuckleid.cli.times import read_time
 from knuckleid.schemas import Standing, Subject
 
-app = typer.Typer()
+app = typer.Typer(help="List, change, export and erase subjects. With no command, list them.")
 
 When = Annotated[
     str | None,
     typer.Option(metavar="TIME", help="Like 2030-01-31 or 2030-01-31T09:00Z. Empty clears it."),
 ]
+Several = Annotated[
+    list[str] | None, typer.Option(help="Repeat it for all that they are to have. Empty for none.")
+]
 
 
-@app.callback(invoke_without_command=True)
-def subjects(context: typer.Context, as_json: AsJson = False) -> None:
-    """List, change, export and erase subjects. With no command, list them."""
-    context.default_map = {context.invoked_subcommand or "": {"as_json": as_json}}
-    if context.invoked_subcommand is None:
-        list_subjects(as_json=as_json)
-
-
-@app.command("list")
+@list_by_default(app)
 def list_subjects(
     search: Annotated[str | None, typer.Option(help="Words in the id or the name.")] = None,
     suspended: Annotated[bool | None, typer.Option("--suspended/--not-suspended")] = None,
     standing: Annotated[Standing | None, typer.Option(help="Only those who stand so.")] = None,
+    group: Annotated[str | None, typer.Option(help="Only this group's members.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print each subject's id, number of samples, state and name."""
     with connect() as client:
-        found = client.list_subjects(search, suspended, standing)
-        if as_json:
-            say_json(list(found))
-            return
-        for each in found:
-            say(each.id, each.samples, "suspended" if each.suspended else "-", each.name or "")
+        say_rows(client.list_subjects(search, suspended, standing, group), _columns, as_json)
 
 
 @app.command()
 def show(subject_id: SubjectId, as_json: AsJson = False) -> None:
     """Print a subject's details."""
     with connect() as client:
-        _show(client.read_subject(subject_id), as_json)
+        say_fields(client.read_subject(subject_id), as_json)
 
 
 @app.command()
@@ -58,11 +51,18 @@ def update(
     valid_from: When = None,
     valid_until: When = None,
     erase_at: When = None,
+    group: Several = None,
+    card: Several = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rename, suspend or date a subject."""
+    """Rename, suspend or date a subject, or set their groups and cards."""
     times = {"valid_from": valid_from, "valid_until": valid_until, "erase_at": erase_at}
-    change: dict[str, object] = {k: _moment(text) for k, text in times.items() if text is not None}
+    change: dict[str, object] = {
+        k: read_time(text) if text else None for k, text in times.items() if text is not None
+    }
+    for field, items in (("groups", group), ("cards", card)):
+        if items:
+            change[field] = [item for item in items if item]
     if new_id is not None:
         change["id"] = new_id
     if name is not None:
@@ -72,7 +72,7 @@ def update(
     if not change:
         raise typer.BadParameter("Give an option that says what to change.")
     with connect() as client:
-        _show(client.update_subject(subject_id, **change), as_json)
+        say_fields(client.update_subject(subject_id, **change), as_json)
 
 
 @app.command()
@@ -83,7 +83,22 @@ def consent(
 ) -> None:
     """Record a subject's consent. Creates the subject if new."""
     with connect() as client:
-        _show(client.record_consent(subject_id, statement), as_json)
+        say_fields(client.record_consent(subject_id, statement), as_json)
+
+
+@app.command()
+def refusals(subject_id: SubjectId, limit: Limit = 10, as_json: AsJson = False) -> None:
+    """Print a subject's latest refusals, with their doors and reasons."""
+    with connect() as client:
+        say_rows(islice(client.list_refusals(subject_id), limit or None), event_columns, as_json)
+
+
+@app.command()
+def unlock(subject_id: SubjectId) -> None:
+    """End a subject's lockout after failed attempts."""
+    with connect() as client:
+        client.unlock_subject(subject_id)
+    say(f"{subject_id} is not locked.")
 
 
 @app.command()
@@ -96,7 +111,7 @@ def export(subject_id: SubjectId, as_json: AsJson = True) -> None:
 @app.command()
 def erase(
     subject_id: SubjectId,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase a subject and their samples, for good."""
@@ -111,17 +126,10 @@ def erase(
         say(f"{subject_id} no longer matches. Erasure {erasure.id} is {erasure.status}.")
 
 
-def _moment(text: str) -> datetime | None:
-    """Read a time, which is local unless it names a zone."""
-    try:
-        return datetime.fromisoformat(text).astimezone() if text else None
-    except (ValueError, OverflowError):
-        raise typer.BadParameter(f"{text!r} is not a time like 2030-01-31T09:00Z.") from None
-
-
-def _show(subject: Subject, as_json: bool) -> None:
-    if as_json:
-        say_json(subject)
-        return
-    for field, value in subject.model_dump(mode="json", exclude_none=True).items():
-        say(f"{field}: {value}")
+def _columns(subject: Subject) -> tuple[object, ...]:
+    return (
+        subject.id,
+        subject.samples,
+        "suspended" if subject.suspended else "-",
+        subject.name or "",
+    )

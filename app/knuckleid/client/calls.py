@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from knuckleid import schemas as s
 from knuckleid.client.arguments import (
@@ -125,11 +125,20 @@ class Client:
         return self._api.fetch(s.Subject, "POST", self._path("subjects"), json=new)
 
     def list_subjects(
-        self, search: str | None = None, suspended: bool | None = None, standing: str | None = None
+        self,
+        search: str | None = None,
+        suspended: bool | None = None,
+        standing: str | None = None,
+        group: str | None = None,
     ) -> Iterator[s.Subject]:
         path = self._path("subjects")
         return self._api.pages(
-            s.Page[s.Subject], path, search=search, suspended=suspended, standing=standing
+            s.Page[s.Subject],
+            path,
+            search=search,
+            suspended=suspended,
+            standing=standing,
+            group=group,
         )
 
     def count_standings(self) -> s.Standings:
@@ -299,6 +308,15 @@ class Client:
 
     def list_all_events(self, **filters: object) -> Iterator[s.Event]:
         return self._api.pages(s.Page[s.Event], "/v1/events", **fields_of(s.EventFilter, **filters))
+
+    def export_events(self, file: IO[bytes], **filters: object) -> None:
+        """Write the events to a binary file, as CSV."""
+        wanted = fields_of(s.EventFilter, **filters)
+        file.writelines(self._api.chunks("GET", self._path("events.csv"), params=wanted))
+
+    def export_all_events(self, file: IO[bytes], **filters: object) -> None:
+        wanted = fields_of(s.EventFilter, **filters)
+        file.writelines(self._api.chunks("GET", "/v1/events.csv", params=wanted))
 
     # Webhooks
 

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -76,24 +76,21 @@ class Requester:
         except ValidationError as error:
             raise self._unexpected(response) from error
 
+    def chunks(self, method: str, path: str, **content: Any) -> Iterator[bytes]:
+        """An answer's body, as it arrives. It is not tried again."""
+        with self._streaming(method, path, **content) as response:
+            yield from response.iter_bytes()
+
     def lines(self, kind: type[Result], method: str, path: str, **content: Any) -> Iterator[Result]:
         """Each line of an answer in JSON Lines, as it arrives. It is not tried again."""
-        try:
-            with self._http.stream(method, path, **content) as response:
-                if not response.is_success:
-                    response.read()
-                    raise self._refusal(response)
-                # Not httpx's iter_lines, which also splits at characters that JSON may hold.
-                rest = bytearray()
-                for chunk in response.iter_bytes():
-                    rest += chunk
-                    if b"\n" in chunk:
-                        *whole, rest = rest.split(b"\n")
-                        yield from map(kind.model_validate_json, whole)
-        except httpx.RequestError as cause:
-            raise errors.UnreachableError(f"No answer from {self._origin}: {cause}") from cause
-        except ValidationError as error:
-            raise self._unexpected(response) from error
+        with self._streaming(method, path, **content) as response:
+            # Not httpx's iter_lines, which also splits at characters that JSON may hold.
+            rest = bytearray()
+            for chunk in response.iter_bytes():
+                rest += chunk
+                if b"\n" in chunk:
+                    *whole, rest = rest.split(b"\n")
+                    yield from map(kind.model_validate_json, whole)
 
     def pages(self, kind: type[Page[Result]], path: str, **filters: object) -> Iterator[Result]:
         """A list's items. Each page is fetched when the one before is used up."""
@@ -104,6 +101,19 @@ class Requester:
             if page.next_cursor is None:
                 return
             params["cursor"] = page.next_cursor
+
+    @contextmanager
+    def _streaming(self, method: str, path: str, **content: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(method, path, **content) as response:
+                if not response.is_success:
+                    response.read()
+                    raise self._refusal(response)
+                yield response
+        except httpx.RequestError as cause:
+            raise errors.UnreachableError(f"No answer from {self._origin}: {cause}") from cause
+        except ValidationError as error:
+            raise self._unexpected(response) from error
 
     def _refusal(self, response: httpx.Response) -> KnuckleidError:
         try:

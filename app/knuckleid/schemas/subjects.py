@@ -41,6 +41,7 @@ class Standing(StrEnum):
     NOT_YET_VALID = "not_yet_valid"
     EXPIRED = "expired"
     NO_CONSENT = "no_consent"
+    LOCKED = "locked"  # until an operator unlocks them
 
 
 class Standings(Output):
@@ -124,6 +125,13 @@ class Erasure(Output):
     cause: Literal["request", "end_date", "idle"]
     requested_at: Moment
     completed_at: Moment | None = Field(examples=[None])
+    waiting_for: Literal["training", "worker"] | None = Field(
+        description="A training that replaces the models that saw the person, or the worker."
+    )
+    next_training_at: Moment | None = Field(
+        description="When one starts by itself, if the last was cancelled or failed.",
+        examples=[None],
+    )
 
 
 class ExportedSample(Sample):

@@ -11,7 +11,7 @@ from knuckleid.clock import now
 from knuckleid.errors import NotFoundError
 from knuckleid.storage.database import Database
 from knuckleid.storage.rows import Entity, Rows, Window
-from knuckleid.storage.tables import samples, subjects
+from knuckleid.storage.tables import attempts, samples, subjects
 from knuckleid.text import canonical, searchable
 
 
@@ -41,6 +41,7 @@ class FullSubjectRow(SubjectRow):
     earlier_consents: list[dict[str, Any]]
     metadata: dict[str, Any]
     samples: int
+    failures: int | None  # in a row, at doors
     created_at: datetime
 
 
@@ -50,8 +51,11 @@ _IS_NAMED = _IN_GALLERY & (subjects.c.canonical_id == bindparam("canonical_id"))
 # Of lookalike ids that an older version let in, each is found by its exact spelling.
 _EXACT_FIRST = subjects.c.external_id != bindparam("external_id"), subjects.c.id
 _SAMPLE_COUNT = select(func.count()).where(samples.c.subject_key == subjects.c.id).scalar_subquery()
+_FAILURES = select(attempts.c.failures).where(attempts.c.subject_key == subjects.c.id)
 _SUBJECTS = Entity(SubjectRow, subjects)
-_FULL = Entity(FullSubjectRow, subjects, samples=_SAMPLE_COUNT)
+_FULL = Entity(
+    FullSubjectRow, subjects, samples=_SAMPLE_COUNT, failures=_FAILURES.scalar_subquery()
+)
 _FIND = _FULL.select.where(_IS_NAMED).order_by(*_EXACT_FIRST)
 _HOLD = _SUBJECTS.select.where(subjects.c.id == bindparam("key")).with_for_update(key_share=True)
 _KEY = select(subjects.c.id).where(_IS_NAMED).order_by(*_EXACT_FIRST)

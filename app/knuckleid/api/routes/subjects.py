@@ -7,6 +7,7 @@ from knuckleid.api.guard import GALLERY, STAFF, SUBJECT, guarded_router, operati
 from knuckleid.api.paging import ByName
 from knuckleid.errors import ConflictError
 from knuckleid.schemas import (
+    GroupName,
     Line,
     NewSubject,
     Page,
@@ -38,8 +39,9 @@ async def list_subjects(
     search: Search = None,
     suspended: bool | None = None,
     standing: Standing | None = None,
+    group: GroupName | None = None,
 ) -> Page[Subject]:
-    return await call.in_gallery(subjects.page, search, suspended, standing, window)
+    return await call.in_gallery(subjects.page, search, suspended, standing, group, window)
 
 
 @router.get(GALLERY + "/standings", **operation("Count the subjects by their standing", STAFF))

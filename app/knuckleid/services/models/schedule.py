@@ -39,7 +39,7 @@ def _cause(db: Connection, settings: Settings, gallery: GalleryRow) -> str | Non
     if models.is_active_retired(db, gallery.id):
         asked_at = erasures.oldest_pending(db, gallery.id) or now()
         has_waited = _since(asked_at) >= min(delay, ERASURE_DELAY)
-        return "erasure" if has_waited and not _failed_lately(db, gallery) else None
+        return "erasure" if has_waited and not paused_until(db, gallery.id) else None
     has_changed = gallery.changes > CHANGED_FRACTION * gallery.trained_samples
     is_quiet = _since(gallery.changed_at) >= delay
     if settings.auto_train and has_changed and is_quiet:
@@ -48,14 +48,13 @@ def _cause(db: Connection, settings: Settings, gallery: GalleryRow) -> str | Non
     return None
 
 
-def _failed_lately(db: Connection, gallery: GalleryRow) -> bool:
-    return any(
-        job.cause == "erasure"
-        and job.status != TrainingStatus.SUCCEEDED
-        and _since(job.finished_at) < PAUSE_AFTER_FAILURE
-        for job in trainings.page(db, gallery.id, Window(None, 1)).records
-        if job.finished_at
-    )
+def paused_until(db: Connection, gallery_id: int) -> datetime | None:
+    """When an erasure's training may start again, if the last one failed or was cancelled."""
+    for job in trainings.page(db, gallery_id, Window(None, 1)).records:
+        is_setback = job.cause == "erasure" and job.status != TrainingStatus.SUCCEEDED
+        if is_setback and job.finished_at and _since(job.finished_at) < PAUSE_AFTER_FAILURE:
+            return job.finished_at + PAUSE_AFTER_FAILURE
+    return None
 
 
 def _since(moment: datetime) -> timedelta:

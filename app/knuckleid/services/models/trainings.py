@@ -8,7 +8,7 @@ from knuckleid.schemas import EventType, Page, Training, TrainingStatus
 from knuckleid.services.audit import Actor
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
-from knuckleid.storage import trainings
+from knuckleid.storage import models, trainings
 from knuckleid.storage.rows import Window
 from knuckleid.storage.trainings import TrainingRow
 
@@ -42,7 +42,10 @@ def cancel(actor: Actor, training_id: int) -> Training:
     with locked_gallery(actor) as (db, gallery):
         job = trainings.get(db, gallery.id, training_id)
         if not job.finished_at:
-            finish(db, actor, job, TrainingStatus.CANCELLED, "Cancelled on request.")
+            message = "Cancelled on request."
+            if models.is_active_retired(db, gallery.id):
+                message += " An erasure needs a new model, so another training will start."
+            finish(db, actor, job, TrainingStatus.CANCELLED, message)
         elif job.status != TrainingStatus.CANCELLED:
             raise ConflictError(f"The training has {job.status} already.")
         return Training.model_validate(trainings.get(db, gallery.id, training_id))

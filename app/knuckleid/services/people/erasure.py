@@ -1,11 +1,14 @@
 """Erasure. The rows go at once; the worker then deals with models and with traces on disk."""
 
+from collections.abc import Callable
+
 from sqlalchemy import Connection
 
 from knuckleid.schemas import Erasure, EventType, Page
 from knuckleid.services import audit
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
+from knuckleid.services.models import schedule
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import (
@@ -65,12 +68,12 @@ def advance_pending(installation: Installation) -> None:
 
 def read(actor: Actor, erasure_id: int) -> Erasure:
     with actor.installation.database.read() as db:
-        return _describe(erasures.get(db, actor.gallery_id, erasure_id))
+        return _describer(db, actor)(erasures.get(db, actor.gallery_id, erasure_id))
 
 
 def page(actor: Actor, window: Window) -> Page[Erasure]:
     with actor.installation.database.read() as db:
-        return page_of(erasures.page(db, actor.gallery_id, window), _describe)
+        return page_of(erasures.page(db, actor.gallery_id, window), _describer(db, actor))
 
 
 def _id_digest(actor: Actor, subject_id: str) -> bytes:
@@ -85,5 +88,19 @@ def _complete(installation: Installation, done: list[PendingErasureRow]) -> None
                 audit.record(db, installation, kind, erasure.gallery_id, detail=detail)
 
 
-def _describe(erasure: ErasureRow) -> Erasure:
-    return Erasure(status="complete" if erasure.completed_at else "pending", **vars(erasure))
+def _describer(db: Connection, actor: Actor) -> Callable[[ErasureRow], Erasure]:
+    """A function that describes an erasure, and says what holds it up."""
+    needing_models = {erasure.id for erasure in erasures.pending(db) if erasure.awaits_models}
+    paused_until = schedule.paused_until(db, actor.gallery_id)
+
+    def describe(erasure: ErasureRow) -> Erasure:
+        state: dict[str, object] = {"status": "pending", "next_training_at": None}
+        if erasure.completed_at:
+            state |= {"status": "complete", "waiting_for": None}
+        elif erasure.id in needing_models:
+            state |= {"waiting_for": "training", "next_training_at": paused_until}
+        else:
+            state |= {"waiting_for": "worker"}
+        return Erasure.model_validate(vars(erasure) | state)
+
+    return describe

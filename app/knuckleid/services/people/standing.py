@@ -10,6 +10,7 @@ from knuckleid.clock import now
 from knuckleid.schemas import Standing, Standings
 from knuckleid.services.access import Access
 from knuckleid.services.decisions import policy
+from knuckleid.services.decisions.attempt_limits import MOST_FAILURES
 from knuckleid.storage import subjects
 from knuckleid.storage.galleries import GalleryRow
 from knuckleid.storage.subjects import FullSubjectRow
@@ -18,6 +19,8 @@ from knuckleid.storage.subjects import FullSubjectRow
 def of(gallery: GalleryRow, subject: FullSubjectRow) -> Standing:
     if refusal := policy.refusal(gallery, subject, now()):
         return Standing(refusal)
+    if (subject.failures or 0) >= MOST_FAILURES:
+        return Standing.LOCKED
     return Standing.ENROLLED if subject.samples else Standing.NOT_ENROLLED
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from knuckleid.errors import ConflictError, InvalidRequestError, NotFoundError
+from knuckleid.labels import folded
 from knuckleid.schemas import (
     EventType,
     NewSubject,
@@ -63,15 +64,17 @@ def page(
     search: str | None,
     suspended: bool | None,
     wanted: Standing | None,
+    group: str | None,
     window: Window,
 ) -> Page[Subject]:
     gallery = access.gallery
     with access.installation.database.read() as db:
-        if wanted is None:
+        if wanted is None and group is None:
             found = subjects.page(db, gallery.id, search, suspended, window)
-        else:  # not in SQL, so that the rules of standing are written only once
+        else:  # not in SQL, so that the rules of standing and of spelling are written only once
             every = subjects.every(db, gallery.id, search, suspended, window.cursor)
-            fitting = (each for each in every if standing.of(gallery, each) is wanted)
+            members = (it for it in every if not group or folded(group) in map(folded, it.groups))
+            fitting = (it for it in members if not wanted or standing.of(gallery, it) is wanted)
             shown = list(islice(fitting, window.limit))
             found = Rows(shown, shown[-1].external_id if next(fitting, None) else None)
     return page_of(found, partial(describe, gallery))
