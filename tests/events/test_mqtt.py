@@ -220,3 +220,25 @@ def test_after_a_reconnect_changes_arrive_but_old_matches_do_not(broker, service
         fresh = door.identify(1, shot=5).json()
         eventually(lambda: events(messages, "decision.match"))
     assert {match["id"] for match in events(messages, "decision.match")} == {fresh["event_id"]}
+
+
+def test_a_door_that_reports_has_a_sensor_for_being_online(broker, service, admin):
+    door = service.caller("door", "front-door")
+    with broker.subscription("watcher") as messages:
+        door.post("/v1/galleries/default/heartbeat", json={})
+        config = eventually(lambda: [m for m in messages if "binary_sensor" in m.topic])[0]
+        sensor = json.loads(config.payload)
+
+        def last(topic):
+            return next((m.payload.decode() for m in messages[::-1] if m.topic == topic), None)
+
+        def state():
+            return jinja2.Template(sensor["value_template"]).render(
+                value=last(sensor["state_topic"])
+            )
+
+        eventually(lambda: state() == "ON")
+        service.change(tables.doors.update().values(last_seen_at=now().replace(year=2020)))
+        eventually(lambda: state() == "OFF")
+        admin.delete("/v1/galleries/default/doors/front-door")
+        eventually(lambda: last(config.topic) == last(sensor["state_topic"]) == "")

@@ -1,8 +1,9 @@
-"""MQTT topics, and the discovery messages that make each door an event entity."""
+"""MQTT topics, and the discovery messages that give each door its entities."""
 
 import json
+from collections.abc import Mapping
 
-from knuckleid.schemas import Decision
+from knuckleid.schemas import Decision, DoorStatus
 from knuckleid.settings import Settings
 
 _ATTRIBUTES = ("subject_id", "gallery", "operation", "reason")
@@ -25,16 +26,40 @@ def door_topic(settings: Settings, number: int) -> str:
 
 
 def discovery(settings: Settings, number: int, name: str | None) -> tuple[str, str]:
-    """A topic and its message. For a door with no name that is empty, which removes the entity."""
-    node = settings.mqtt_topic.replace("/", "_")
-    topic = f"{settings.mqtt_discovery_topic}/event/{node}/door_{number}/config"
-    entity = {
-        "name": name,
-        "unique_id": f"{node}_door_{number}",
+    """The topic and message of a door's event entity. With no name, it removes the entity."""
+    fields = {
         "state_topic": door_topic(settings, number),
-        "availability_topic": status_topic(settings),
         "event_types": list(Decision),
         "value_template": _TO_EVENT,
-        "device": {"identifiers": [node], "name": "knuckleid"},
     }
+    return _entity(settings, "event", f"door_{number}", name, fields)
+
+
+def online_sensor(
+    settings: Settings, number: int, name: str | None, status: DoorStatus | None
+) -> dict[str, str]:
+    """The messages, by topic, of the sensor that says whether a door is online."""
+    topic = f"{door_topic(settings, number)}/status"
+    fields = {
+        "state_topic": topic,
+        "device_class": "connectivity",
+        "value_template": f"{{{{ 'ON' if value == '{DoorStatus.ONLINE}' else 'OFF' }}}}",
+    }
+    label = f"{name} online" if name else None
+    config = _entity(settings, "binary_sensor", f"door_{number}_online", label, fields)
+    return dict([config, (topic, status or "")])
+
+
+def _entity(
+    settings: Settings, kind: str, key: str, name: str | None, fields: Mapping[str, object]
+) -> tuple[str, str]:
+    node = settings.mqtt_topic.replace("/", "_")
+    entity = {
+        "name": name,
+        "unique_id": f"{node}_{key}",
+        "availability_topic": status_topic(settings),
+        "device": {"identifiers": [node], "name": "knuckleid"},
+        **fields,
+    }
+    topic = f"{settings.mqtt_discovery_topic}/{kind}/{node}/{key}/config"
     return topic, json.dumps(entity) if name else ""

@@ -25,6 +25,7 @@ from knuckleid.errors import UnavailableError
 from knuckleid.schemas import EventType, Role
 from knuckleid.services.events import home_assistant, outbox
 from knuckleid.services.events.outbox import Message, SendResult
+from knuckleid.services.heartbeats import status_of
 from knuckleid.services.installation import Installation
 from knuckleid.settings import Settings
 from knuckleid.storage import doors, galleries, keys
@@ -32,7 +33,7 @@ from knuckleid.storage import doors, galleries, keys
 logger = logging.getLogger(__name__)
 
 _BATCH = 100
-_HEARTBEAT_SECONDS = 10
+_HEARTBEAT_SECONDS, _STATUS_SECONDS = 10, 1
 _CHANGING_DOORS = (EventType.KEY_CREATED, EventType.DOOR_DELETED, EventType.GALLERY_DELETED)
 _DECISIONS = (EventType.MATCH, EventType.NO_MATCH, EventType.RETAKE)
 
@@ -45,13 +46,16 @@ def publish(installation: Installation, stop: threading.Event) -> None:
         logger.info("Connected to the MQTT broker.")
         publisher = _Publisher(installation, client)
         publisher.announce_doors()
-        next_heartbeat = 0.0
+        next_heartbeat = next_statuses = 0.0
         while not stop.is_set():
             if not client.is_connected():
                 raise UnavailableError("The connection to the MQTT broker was lost.")
             if time.monotonic() >= next_heartbeat:
                 publisher.retain({home_assistant.status_topic(installation.settings): "online"})
                 next_heartbeat = time.monotonic() + _HEARTBEAT_SECONDS
+            if time.monotonic() >= next_statuses:
+                publisher.announce_statuses()
+                next_statuses = time.monotonic() + _STATUS_SECONDS
             if None in outbox.due_targets(installation):
                 publisher.send_batch()
             stop.wait(outbox.POLL_SECONDS)
@@ -103,6 +107,7 @@ class _Publisher:
         self._client = client
         self._refusals: dict[int, str] = {}
         self._reported_topics: set[str] = set()
+        self._statuses: dict[str, str] = {}  # as last published, by topic
         client.on_publish = self._note_answer
 
     def send_batch(self) -> None:
@@ -134,6 +139,21 @@ class _Publisher:
             }
         names |= {number: name for (_, name), number in self._door_numbers().items()}
         self.retain(dict(home_assistant.discovery(self._settings, *door) for door in names.items()))
+        for number in [number for number, name in names.items() if name is None]:
+            self.retain(home_assistant.online_sensor(self._settings, number, None, None))
+
+    def announce_statuses(self) -> None:
+        """Say of each door that has ever reported whether it is online, where that has changed."""
+        with self._installation.database.read() as db:
+            found = [door for door in doors.every(db) if door.last_seen_at]
+        statuses: dict[str, str] = {}
+        for door in found:
+            if number := door.first_key_id:
+                statuses |= home_assistant.online_sensor(
+                    self._settings, number, door.name, status_of(door)
+                )
+        self.retain({it: text for it, text in statuses.items() if text != self._statuses.get(it)})
+        self._statuses = statuses
 
     def retain(self, payloads: dict[str, str]) -> None:
         deadline = time.monotonic() + outbox.SEND_SECONDS
