@@ -14,7 +14,7 @@ def test_standing_says_what_a_door_does_and_lists_filter_by_it(admin):
     assert standings["without_consent"] == 2
     assert standings["counts"] == {
         "enrolled": 3, "not_enrolled": 1, "suspended": 1, "not_yet_valid": 1, "expired": 1,
-        "no_consent": 0,
+        "no_consent": 0, "locked": 0,
     }  # fmt: skip
     first = admin.read(SUBJECTS, standing="enrolled", limit=2)
     rest = admin.read(SUBJECTS, standing="enrolled", limit=1, cursor=first["next_cursor"])
