@@ -58,7 +58,8 @@ def test_it_reads_as_it_did_and_its_people_match(service):
 
     door = service.using(KEYS["door"])
     assert door.who(1, shot=6) == "employee-1"
-    assert door.identify(2, shot=2).json()["reason"] == "replay"
+    accepted = (RELEASED / "accepted.png").read_bytes()
+    assert door.send_images(f"{G}/identify", accepted).json()["reason"] == "replay"
     assert problem(service.using(KEYS["revoked"]).identify(1)) == (401, "unauthenticated")
 
 
