@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime
 
+CLOCK_SKEW_SECONDS = 5  # how far the clocks of two replicas may differ
+
 
 def now() -> datetime:
     return datetime.now(UTC)

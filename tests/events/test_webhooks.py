@@ -1,6 +1,7 @@
 import ssl
 import threading
 import time
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 
@@ -9,8 +10,11 @@ import pytest
 import trustme
 from standardwebhooks import Webhook
 
+from knuckleid.clock import now
 from knuckleid.errors import TargetNotAllowedError
 from knuckleid.services.events import targets
+from knuckleid.services.maintenance.housekeeping import tidy
+from knuckleid.storage import tables
 from tests.service import G, eventually, problem
 
 WEBHOOKS = f"{G}/webhooks"
@@ -129,6 +133,15 @@ def test_a_match_that_expired_while_no_worker_ran_is_never_sent(service, admin, 
     service.start_worker()
     assert eventually(lambda: log(admin, webhook, status="expired"))[0]["attempts"] == 0
     assert receiver.requests == []
+
+
+def test_a_match_from_before_the_clock_was_set_back_is_never_sent(service, admin, receiver):
+    webhook = add(admin, receiver.address, "samples.added", "decision.match")
+    admin.enrol(1), admin.who(1)
+    service.change(tables.events.update().values(at=now() + timedelta(hours=1)))
+    admin.who(1)
+    tidy(service.installation)
+    assert [each["status"] for each in log(admin, webhook)] == ["pending", "cancelled", "pending"]
 
 
 def test_a_redirect_is_not_followed_and_410_disables(service, admin, receiver):

@@ -125,6 +125,17 @@ def cancel_for_type(db: Connection, event_type: str) -> None:
     db.execute(_CANCEL.where(deliveries.c.event_id.in_(its)))
 
 
+def pending_after(db: Connection, event_type: str, moment: datetime) -> Sequence[int]:
+    """The ids of the pending deliveries of such events that are dated after the moment."""
+    its = select(events.c.id).where(events.c.at > moment, events.c.type == event_type)
+    is_wanted = deliveries.c.event_id.in_(its) & (deliveries.c.status == "pending")
+    return db.scalars(select(deliveries.c.id).where(is_wanted).limit(1000)).all()
+
+
+def cancel(db: Connection, delivery_ids: Sequence[int]) -> None:
+    db.execute(_CANCEL.where(deliveries.c.id.in_(delivery_ids)))
+
+
 def cancel_for_webhook(db: Connection, webhook_id: int) -> None:
     db.execute(_CANCEL.where(deliveries.c.webhook_id == webhook_id))
 

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from knuckleid.clock import now
+from knuckleid.clock import CLOCK_SKEW_SECONDS, now
 from knuckleid.errors import TooManyAttemptsError
 from knuckleid.schemas import Answer, Decision, EventType, Lockout, Refusal
 from knuckleid.services.audit import Actor
@@ -22,7 +22,6 @@ from knuckleid.storage.attempts import CounterRow
 # 30 seconds to an hour.
 MOST_FAILURES = 50
 _MOST_GROWTH = 120
-_CLOCK_SKEW_SECONDS = 5  # between replicas
 
 
 class Limit(ABC):
@@ -50,7 +49,7 @@ class Limit(ABC):
 def _seconds_left(counter: CounterRow, longest: float) -> float:
     """The time until the counter's. More than `longest` is none: the clock has been set back."""
     seconds = (counter.until - now()).total_seconds()
-    return seconds if 0 < seconds <= longest + _CLOCK_SKEW_SECONDS else 0
+    return seconds if 0 < seconds <= longest + CLOCK_SKEW_SECONDS else 0
 
 
 class Allowance(Limit):

@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from knuckleid.clock import now
+from knuckleid.clock import CLOCK_SKEW_SECONDS, now
+from knuckleid.schemas import EventType
 from knuckleid.services import uptime
 from knuckleid.services.audit import Actor
 from knuckleid.services.installation import Installation
 from knuckleid.services.people import erasure
 from knuckleid.services.transactions import locked_gallery
-from knuckleid.storage import galleries, models, retention, subjects, vectors
+from knuckleid.storage import deliveries, galleries, models, retention, subjects, vectors
 from knuckleid.storage.galleries import GalleryRow
 from knuckleid.storage.subjects import SubjectRow
 
@@ -23,11 +24,22 @@ _SUBJECTS = 10
 
 
 def tidy(installation: Installation) -> None:
+    _cancel_matches_from_the_future(installation)
     _erase_due_subjects(installation)
     _delete_retired_models(installation)
     erasure.advance_pending(installation)
     _delete_old_rows(installation)
     installation.database.checkpoint()
+
+
+def _cancel_matches_from_the_future(installation: Installation) -> None:
+    """After the clock is set back, they would open a door when it reaches their time again."""
+    with installation.database.read() as db:
+        soon = now() + timedelta(seconds=CLOCK_SKEW_SECONDS)
+        waiting = deliveries.pending_after(db, EventType.MATCH, soon)
+    if waiting:
+        with installation.database.write() as db:
+            deliveries.cancel(db, waiting)
 
 
 def _erase_due_subjects(installation: Installation) -> None:
