@@ -12,6 +12,7 @@ class KnuckleidError(Exception):
     reason: str | None = None
     subject_id: str | None = None
     retry_after: int | None = None  # seconds
+    faults: Sequence[Mapping[str, Any]] = ()  # of a request's fields, as pydantic lists them
 
     def __init__(self, message: str = "", **facts: int | str) -> None:
         """`facts` set the attributes above."""
@@ -77,7 +78,9 @@ class InvalidRequestError(KnuckleidError):
     def listing(cls, faults: Sequence[Mapping[str, Any]]) -> Self:
         """From the `errors()` of pydantic, whose places may hold text that UTF-8 cannot."""
         named = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}." for it in faults[:_MOST_FAULTS])
-        return cls(" ".join(named).encode(errors="replace").decode())
+        error = cls(" ".join(named).encode(errors="replace").decode())
+        error.faults = faults[:_MOST_FAULTS]
+        return error
 
 
 class RequestTooLargeError(KnuckleidError):

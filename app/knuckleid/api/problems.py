@@ -12,6 +12,7 @@ from knuckleid import errors
 from knuckleid.api.calls import Call
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import Problem
+from knuckleid.schemas.faults import advice_by_field
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +70,7 @@ async def handle(request: Request, raised: Exception) -> Response:
         image=error.image,
         reason=error.reason,
         subject_id=error.subject_id,
+        fields=advice_by_field(error.faults) or None,
     )
     return Response(problem.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 

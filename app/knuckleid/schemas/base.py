@@ -43,6 +43,7 @@ class Problem(Output):
     image: int | None = Field(None, description="The image at fault, counted from 0.")
     reason: str | None = Field(None, description="Why that image is unusable.")
     subject_id: str | None = Field(None, description="Whom that image's knuckle belongs to.")
+    fields: dict[str, str] | None = Field(None, description="What to do about each faulty field.")
 
 
 class Health(Output):

@@ -71,6 +71,14 @@ def _distinct(identity: Callable[[str], str]) -> AfterValidator:
 _ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
 # No slash, and not dots alone, since it is a part of paths.
 _SEGMENT = r"^\.*[^\x00-\x1f\x7f/.][^\x00-\x1f\x7f/]*$"
+_GALLERY = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+_GROUP = r'^[^\x00-\x1f\x7f,;"]+$'  # commas and semicolons separate the groups in a member list
+ADVICE_BY_PATTERN = {
+    _ONE_LINE: "Keep to one line, with no tabs.",
+    _SEGMENT: "Leave out slashes and tabs, and do not use dots alone.",
+    _GALLERY: "Use up to 64 plain letters, digits, - and _, and begin with a letter or digit.",
+    _GROUP: "Leave out commas, semicolons and quotation marks.",
+}
 
 Id = Annotated[int, Field(ge=1, le=2**53, examples=[7])]
 Count = Annotated[int, Field(examples=[3])]
@@ -83,18 +91,13 @@ Moment = Annotated[
     Field(examples=["2030-01-31T09:00:00Z"]),
 ]
 Line = Annotated[str, Field(max_length=200, pattern=_ONE_LINE)]
-GalleryName = Annotated[
-    str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", examples=["default"])
-]
+GalleryName = Annotated[str, Field(pattern=_GALLERY, examples=["default"])]
 SubjectId = Annotated[
     str, Field(max_length=MAX_ID_LENGTH, pattern=_SEGMENT, examples=["employee-17"])
 ]
 SubjectName = Annotated[Line, Field(examples=["Employee 17"])]
-# Commas and semicolons separate the groups in a member list.
 GroupName = Annotated[
-    str,
-    Field(max_length=100, pattern=r'^[^\x00-\x1f\x7f,;"]+$', examples=["staff"]),
-    AfterValidator(_trimmed),
+    str, Field(max_length=100, pattern=_GROUP, examples=["staff"]), AfterValidator(_trimmed)
 ]
 Groups = Annotated[list[GroupName], Field(max_length=100), _distinct(folded)]
 Card = Annotated[
