@@ -18,8 +18,10 @@ def folded(text: str) -> str:
 
 
 def card_number(written: str) -> str:
-    """The one form of all the ways to write a card. Raises ValueError if digits were lost."""
+    """The one form of all the ways to write a card. Raises ValueError if it cannot be one."""
     text = folded(written)
+    if not text.strip("."):
+        raise ValueError("a card needs more than spaces and dots")
     if _ROUNDED.fullmatch(text):
         raise ValueError(f"a spreadsheet has rounded the card {written}; format its column as text")
     if parts := _FACILITY_AND_NUMBER.fullmatch(text):

@@ -38,7 +38,7 @@ def test_a_card_has_one_holder_and_a_refused_change_changes_nothing(admin):
     assert problem(refused) == (409, "conflict") and refused.json()["subject_id"] == "ana"
     assert admin.read(f"{S}/ben").items() >= {"name": None, "cards": ["9"]}.items()
     assert problem(admin.post(S, json={"id": "cy", "cards": ["09"]})) == (409, "conflict")
-    for bad in (["5.07648E+06"], [" "], [5076483], ["a/b"]):
+    for bad in (["5.07648E+06"], [" "], [" . "], ["\u200b"], [5076483], ["a/b"]):
         assert problem(admin.patch(f"{S}/ben", json={"cards": bad})) == (422, "invalid_request")
 
     admin.delete(f"{S}/ana")

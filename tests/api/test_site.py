@@ -117,8 +117,12 @@ def test_settings_that_could_mean_two_things_are_refused(admin):
         {"time_zone": "../../etc/passwd"},
     ):
         assert problem(admin.put(f"{DOORS}/gate", json=settings)) == (422, "invalid_request")
-    assert problem(admin.put(f"{DOORS}/gate ", json={})) == (422, "invalid_request")
-    assert admin.items(DOORS) == []
+    put_door(admin, "gate", [])
+    for name in ("gate ", "gate/", "Gate"):
+        key = admin.post("/v1/keys", json={"name": name, "role": "door"})
+        door = admin.put(f"{DOORS}/{name}", json={})
+        assert problem(key) == problem(door) == (422, "invalid_request")
+    assert [(door["name"], door["rules"]) for door in admin.items(DOORS)] == [("gate", [])]
 
 
 def test_a_door_outlives_its_keys_and_takes_them_with_it(service, admin, site):

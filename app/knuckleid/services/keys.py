@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from knuckleid.clock import now
 from knuckleid.errors import ForbiddenError, InvalidRequestError, NotFoundError
+from knuckleid.labels import folded
 from knuckleid.schemas import Caller, CreatedKey, EventType, Key, NewKey, Page, Role
 from knuckleid.services import audit
 from knuckleid.services.access import Access, is_valid, key_digest
@@ -54,8 +55,14 @@ def issue(db: Connection, installation: Installation, by: int | None, new: NewKe
 
 def add_door(db: Connection, actor: Actor, name: str, **settings: Any) -> DoorRow:
     """Create a door, as a new key does for itself. The gallery must be locked."""
-    if name != canonical(name) or not name.strip("."):
-        raise InvalidRequestError("A door's name must have no spare spaces, and not only dots.")
+    if name != canonical(name).strip("/") or not name.strip("."):
+        raise InvalidRequestError(
+            "A door's name must have no spare space or slash, no loose accent, and not only dots."
+        )
+    for door in doors.every(db):
+        # Else rules would go to a door with no keys, or a key to one that admits everyone.
+        if door.gallery_id == actor.gallery_id and folded(door.name) == folded(name):
+            raise InvalidRequestError(f"There is a door {door.name!r}. Write its name exactly so.")
     actor.record(db, EventType.DOOR_CREATED, name=name, **settings)
     return doors.add(db, actor.gallery_id, name, **settings)
 
