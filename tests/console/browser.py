@@ -13,6 +13,7 @@ expect = playwright.expect
 expect.set_options(timeout=20_000)
 
 LAN_HOST = "door.test"  # leads to the test's own service, but is not localhost to the browser
+UNANSWERED = 0  # in place of a status
 FLAGS = (
     "--disable-gpu",
     "--disable-quic",
@@ -33,19 +34,24 @@ if (open) navigator.mediaDevices.getUserMedia = async (wanted) => {
   return stream;
 };
 """
+DROP = """(target, bytes) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.png"));
+  target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+PHONE = {"width": 320, "height": 640}
 
 
-@contextmanager
-def chromium(*flags):
+def launch(driver, *flags):
     path = shutil.which("chromium") or pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=[*FLAGS, *flags])
+    return driver.chromium.launch(executable_path=path, args=[*FLAGS, *flags])
 
 
 class Console:
     def __init__(self, page, address):
         self.page, self.address = page, address
-        self.faults, self.refusals, self.requests = [], [], []
+        self.faults, self.requests = [], []
+        self.refusals, self.claimed = set(), set()
         self.main, self.dialog = page.locator("main"), page.locator("dialog").last
         self.rows = page.locator("tbody tr")
         page.add_init_script(WATCH_CAMERA)
@@ -54,8 +60,8 @@ class Console:
         page.on("request", self._note_request)
 
     def _note_message(self, message):
-        if refusal := re.match(r"Failed to load resource: .* status of (4\d\d)", message.text):
-            self.refusals.append(int(refusal[1]))
+        if refusal := re.match(r"Failed to load resource: (.* status of (\d+))?", message.text):
+            self.refusals.add(int(refusal[2] or UNANSWERED))
         elif message.type == "error":
             self.faults.append(message.text)
 
@@ -74,10 +80,13 @@ class Console:
         self.page.get_by_role("navigation").get_by_role("link", name=title).click()
         self.is_at(title)
 
-    def open_subject(self, subject_id):
+    def follow(self, name, title=None):
+        self.main.get_by_role("link", name=name, exact=True).first.click()
+        self.is_at(title or name)
+
+    def open_subject(self, subject_id, name=None):
         self.go("Subjects")
-        self.main.get_by_role("link", name=subject_id, exact=True).click()
-        self.is_at(subject_id)
+        self.follow(subject_id, name)
 
     def is_at(self, title):
         expect(self.page.locator("h1")).to_have_text(title)
@@ -90,17 +99,53 @@ class Console:
             self.button(name).last.click()  # the last is a dialog's, if one is open
 
     def fill(self, label, text):
-        self.page.get_by_label(label).last.fill(text)
+        self.field(label).fill(text)
+
+    def field(self, label):
+        return self._labelled(label).last
+
+    def _labelled(self, label):
+        return self.page.get_by_label(re.compile(re.escape(label)))  # a pattern minds the case
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label, exact=True).select_option(option)
+        self.page.get_by_role("combobox", name=label, exact=True).last.select_option(option)
 
-    def choose_files(self, *images):
+    def choose_files(self, *contents, ending="png"):
         files = [
-            {"name": f"{number}.png", "mimeType": "image/png", "buffer": image}
-            for number, image in enumerate(images)
+            {"name": f"{number}.{ending}", "mimeType": "", "buffer": content}
+            for number, content in enumerate(contents)
         ]
-        self.page.locator("input[type=file]").set_input_files(files)
+        self.page.locator("input[type=file]").first.set_input_files(files)
+
+    def drop(self, selector, image):
+        self.page.locator(selector).evaluate(DROP, list(image))
+
+    def return_to_tab(self):
+        """Which reads the page's data again, without the wait for the next round."""
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    @contextmanager
+    def slow(self, ending, method="POST"):
+        """Such requests reach the service only when the block ends. Yields a wait for one."""
+        held = []
+
+        def hold(route):
+            held.append(route) if route.request.method == method else route.fallback()
+
+        pattern = re.compile(rf"{ending}(\?|$)")
+        self.page.route(pattern, hold)
+        yield lambda: self.until(lambda: held)
+        method = None
+        for route in held:
+            route.fallback()
+
+    def until(self, condition):
+        """Playwright hears of the page only while it is called."""
+        return eventually(lambda: self.page.wait_for_timeout(1) or condition())
+
+    def faults_beside(self, label, advice):
+        field = self.page.locator(".field", has=self._labelled(label)).last
+        expect(field.locator(".fault")).to_contain_text(advice)
 
     def download(self, name):
         with self.page.expect_download() as started:
@@ -114,10 +159,9 @@ class Console:
         return self.page.evaluate("tracks.map((track) => track.readyState)")
 
     def was_refused(self, *statuses):
-        """Chromium logs each 4xx as an error. Any that a test does not claim here fails it."""
-        eventually(lambda: self.page.wait_for_timeout(10) or len(self.refusals) >= len(statuses))
-        assert self.refusals == list(statuses)
-        self.refusals.clear()
+        """Chromium logs each failed request. A status that a test does not claim here fails it."""
+        self.until(lambda: self.refusals >= set(statuses))
+        self.claimed.update(statuses)
 
 
 @contextmanager
@@ -125,5 +169,5 @@ def open_console(browser, address, **options):
     with browser.new_context(**options) as context:
         console = Console(context.new_page(), address)
         yield console
-        unexpected = console.faults + console.refusals
+        unexpected = [*console.faults, *console.refusals - console.claimed]
         assert not unexpected, unexpected

@@ -3,7 +3,7 @@
 import pytest
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def film(tmp_path_factory):
     """What the fake camera shows, from when it is next started: JPEG files, one after another."""
     return tmp_path_factory.mktemp("camera") / "film.mjpeg"
@@ -21,16 +21,21 @@ def load_film(film):
     return load
 
 
-@pytest.fixture(scope="module")
-def camera_flags(film):
-    return ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
+@pytest.fixture(scope="package")
+def driver():
+    """Not for the session: while it runs, no other test could start an event loop."""
+    from tests.console.browser import playwright
+
+    with playwright.sync_playwright() as driver:
+        yield driver
 
 
-@pytest.fixture(scope="module")
-def browser(camera_flags):
-    from tests.console.browser import chromium
+@pytest.fixture(scope="package")
+def browser(driver, film):
+    from tests.console.browser import launch
 
-    with chromium(*camera_flags) as browser:
+    camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
+    with launch(driver, *camera) as browser:
         yield browser
 
 
@@ -38,7 +43,9 @@ def browser(camera_flags):
 def signed_out(browser, service):
     from tests.console.browser import open_console
 
-    with open_console(browser, service.address, permissions=["camera"]) as console:
+    with open_console(
+        browser, service.address, permissions=["camera"], timezone_id="Europe/Berlin"
+    ) as console:
         yield console
 
 

@@ -1,12 +1,15 @@
+import re
+
 import pytest
 
-from tests.console.browser import expect, open_console
+from knuckleid.storage import tables
+from tests.console.browser import PHONE, UNANSWERED, expect, open_console
 from tests.service import G, free_port, image
 
 pytestmark = pytest.mark.browser
 
-ENROLLER_PAGES = ["Enrol", "Identify", "Subjects", "Models"]
-ADMIN_PAGES = ["Enrol", "Identify", "Subjects", "Events", "Models", "Keys", "Webhooks", "Galleries"]
+ENROLLER_PAGES = ["Enrol", "Identify", "Subjects", "Doors", "Models"]
+ADMIN_PAGES = [*ENROLLER_PAGES, "Events", "Keys", "Webhooks", "Galleries"]
 STORED = "[sessionStorage.length, localStorage.length, document.cookie]"
 
 
@@ -27,11 +30,12 @@ def test_a_key_lives_in_the_tab_until_it_is_signed_out_or_revoked(signed_out, se
     console.go("Keys")
     console.press("Revoke")
     console.shows("You are signed in with this key.")
-    console.press("Revoke key")
+    console.shows("This is the last admin key for all galleries.")
+    console.press("Revoke the last admin key")
     console.is_at("Sign in")
     assert console.page.evaluate(STORED) == [0, 0, ""]
     assert not any(admin.key in url for url in console.requests)
-    console.was_refused(401, 401)
+    console.was_refused(401)
 
 
 def test_an_enroller_is_offered_nothing_that_it_may_not_do(signed_out, service, admin):
@@ -43,6 +47,7 @@ def test_an_enroller_is_offered_nothing_that_it_may_not_do(signed_out, service, 
         console.go(title)
     expect(console.page.locator(".stored")).to_have_count(0)
     console.open_subject("employee-1")
+    console.main.get_by_text("Samples").click()
     console.shows("Sample 2")
     expect(console.button("Export").or_(console.page.locator(".stored"))).to_have_count(0)
 
@@ -51,9 +56,8 @@ def test_a_door_identifies_and_verifies_in_its_own_gallery(signed_out, service, 
     console = signed_out
     admin.post("/v1/galleries", json={"name": "workshop"})
     admin.enrol(1, gallery="/v1/galleries/workshop")
+    admin.put("/v1/galleries/workshop/doors/door", json={"accept_stills": True})
     console.sign_in(service.caller("door", galleries=["workshop"]))
-    console.page.goto(f"{service.address}/console#/default/keys")
-    console.page.reload()
     expect(menu(console)).to_have_text(["Identify"])
     console.choose_files(image(1, 4))
     console.shows("Match: employee-1")
@@ -61,6 +65,25 @@ def test_a_door_identifies_and_verifies_in_its_own_gallery(signed_out, service, 
     console.fill("Verify against", "employee-2")
     console.choose_files(image(1, 5))
     console.shows("No match")
+
+
+def test_a_link_into_another_gallery_shows_nobody_of_this_one(signed_out, service, admin):
+    console = signed_out
+    admin.post("/v1/galleries", json={"name": "workshop"})
+    admin.post(f"{G}/subjects", json={"id": "ana", "name": "Ana of default"})
+    console.sign_in(service.caller("enroller"))
+    console.page.goto(f"{service.address}/console#/workshop/subject?id=ana")
+    console.shows("This key has no gallery “workshop”.")
+    expect(console.main).not_to_contain_text("Ana")
+    console.open_subject("ana", "Ana of default")
+
+
+def test_the_chooser_has_every_gallery(console, admin):
+    for number in range(101):
+        admin.post("/v1/galleries", json={"name": f"site-{number:03}"})
+    console.go("Subjects")
+    console.choose("Gallery", "site-100")
+    console.page.wait_for_url("**/site-100/subjects")
 
 
 def test_a_new_key_is_shown_once_and_works(console, service):
@@ -73,17 +96,34 @@ def test_a_new_key_is_shown_once_and_works(console, service):
     console.press("Done")
     expect(console.rows).to_contain_text(["admin", "front-door"])
     assert key not in console.page.content()
+    expect(console.button("New key")).to_be_focused()
+
+    console.press("New key")
+    console.fill("Name", "deputy")
+    console.choose("Role", "admin of all galleries: does everything")
+    console.press("Create")
+    key = console.page.get_by_role("textbox", name="The new key").input_value()
+    assert service.using(key).read("/v1/me")["galleries"] is None
 
 
 def test_a_gallery_is_created_set_chosen_and_deleted(console, admin):
     console.go("Galleries")
     console.press("New gallery")
+    console.fill("Name", "my workshop")
+    console.press("Create")
+    console.faults_beside("Name", "Use up to 64 plain letters")
+    expect(console.field("Name")).to_be_focused()
+    console.was_refused(422)
     console.fill("Name", "workshop")
     console.press("Create")
     expect(console.rows).to_have_count(2)
     console.press("Settings")
     console.fill("rate of identify", "0.00001")
     console.fill("idle days", "30")
+    console.press("Save")
+    console.shows("Erase idle subjects?")
+    console.press("Cancel")
+    expect(console.field("idle days")).to_have_value("30")
     console.press("Save", "Save and erase")
     console.shows("after 30 days")
     assert admin.read("/v1/galleries/workshop")["identify_rate"] == 1e-5
@@ -92,26 +132,45 @@ def test_a_gallery_is_created_set_chosen_and_deleted(console, admin):
     console.shows("employee-1")
     console.choose("Gallery", "default")
     console.shows("Nobody is enrolled yet.")
+
+
+def test_a_gallery_is_deleted_only_with_as_many_subjects_as_were_named(console, service, admin):
+    subjects = "/v1/galleries/workshop/subjects"
+    admin.post("/v1/galleries", json={"name": "workshop"})
+    service.caller("enroller", galleries=["workshop"])
     console.go("Galleries")
+    expect(console.rows).to_have_count(2)
+    admin.post(subjects, json={"id": "a"})
     console.press("Delete", "Delete gallery")
-    assert len(admin.items("/v1/galleries")) == 2
+    console.shows("This erases 1 subject,")
+    console.faults_beside("Type the gallery's name", "Fill this in.")
+    admin.post(subjects, json={"id": "b"})
+    console.fill("Type the gallery's name", "workshop")
+    console.press("Delete gallery")
+    console.shows("Nothing was deleted")
+    console.was_refused(409)
+    console.press("Cancel", "Delete")
+    console.shows("This erases 2 subjects,")
     console.fill("Type the gallery's name", "workshop")
     console.press("Delete gallery")
     expect(console.rows).to_have_count(1)
+    console.go("Keys")
+    expect(console.rows.last).to_contain_text("revoked")
 
 
-def test_events_are_filtered_and_exported(console, admin):
-    admin.enrol(1)
-    admin.identify(1)
-    admin.identify(2)
-    console.go("Events")
-    console.shows("below threshold")
-    console.choose("Of", "all")
-    console.shows("key.created")
-    console.choose("Event", "decision.match")
-    expect(console.rows).to_have_count(1)
-    _, row = console.download("Export CSV").splitlines()
-    assert "employee-1" in row
+def test_requiring_consent_says_how_many_it_shuts_out_and_lists_them(console, admin):
+    admin.enrol_all([1, 2], shots=[0])
+    admin.put(f"{G}/subjects/employee-2/consent", json={"statement": "Form v2"})
+    console.go("Galleries")
+    console.press("Settings")
+    console.field("Require a consent").check()
+    console.press("Save")
+    console.shows("Shut out 1 subject?")
+    console.press("Require consent")
+    console.shows("required")
+    console.go("Subjects")
+    console.choose("Standing", "no consent")
+    expect(console.rows).to_have_text([re.compile("employee-1no consent")])
 
 
 def test_a_webhook_is_added_followed_and_deleted(browser, start):
@@ -120,15 +179,21 @@ def test_a_webhook_is_added_followed_and_deleted(browser, start):
         console.sign_in(service.admin)
         console.go("Webhooks")
         console.press("New webhook")
-        console.fill("Address", f"http://127.0.0.1:{free_port()}/door")  # no worker sends to it
+        console.fill("Address", f"http://127.0.0.1:{free_port()}/door")  # where nothing listens
         console.page.get_by_label("subject.created").check()
         console.press("Create")
         secret = console.page.get_by_role("textbox", name="The signing secret").input_value()
         assert secret.startswith("whsec_")
         console.press("Done")
+        console.shows("untried")
         service.admin.enrol(1)
-        console.main.get_by_role("link", name="Deliveries").click()
-        console.is_at("Deliveries")
+        service.start_worker()
+        console.shows("failing")
+        service.change(tables.webhooks.update().values(enabled=False))
+        console.return_to_tab()
+        console.press("Resume")
+        expect(console.button("Resume")).to_have_count(0)
+        console.follow("Deliveries")
         expect(console.rows).to_contain_text(["subject.created"])
         console.go("Webhooks")
         console.press("Delete", "Delete webhook")
@@ -139,10 +204,11 @@ def test_a_webhook_is_added_followed_and_deleted(browser, start):
 def test_no_page_is_wider_than_a_phone(console, admin):
     long_id = "employee" * 16
     admin.enrol(1, subject=long_id)
-    console.page.set_viewport_size({"width": 320, "height": 640})
+    admin.put(f"{G}/doors/{long_id}", json={"rules": [{"group": long_id[:100]}]})
+    console.page.set_viewport_size(PHONE)
     for title in [*ADMIN_PAGES, long_id]:
         (console.go if title in ADMIN_PAGES else console.open_subject)(title)
-        console.page.wait_for_timeout(100)  # for its lists
+        expect(console.page.locator("[aria-busy]")).to_have_count(0)
         assert console.page.evaluate("document.documentElement.scrollWidth") == 320, title
 
 
@@ -168,5 +234,4 @@ def test_a_service_that_is_out_of_reach_is_named_and_can_be_tried_again(console)
     console.page.context.set_offline(False)
     console.press("Try again")
     console.is_at("Subjects")
-    assert set(console.faults) == {"Failed to load resource: net::ERR_INTERNET_DISCONNECTED"}
-    console.faults.clear()
+    console.was_refused(UNANSWERED)

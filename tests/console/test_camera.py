@@ -2,16 +2,17 @@ import time
 
 import pytest
 
-from tests.console.browser import LAN_HOST, expect, open_console
+from tests.console.browser import LAN_HOST, expect, launch, open_console
 from tests.service import G
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture(scope="module")
-def camera_flags():
+def browser(driver):
     """Two cameras, which show Chromium's test card."""
-    return ["--use-fake-device-for-media-stream=device-count=2"]
+    with launch(driver, "--use-fake-device-for-media-stream=device-count=2") as browser:
+        yield browser
 
 
 def inspections(console):
@@ -41,6 +42,23 @@ def test_another_camera_replaces_the_first_and_signing_out_stops_it(console):
     assert console.page.evaluate("tracks[1].label") == "fake_device_1"
     console.press("Sign out")
     assert console.camera_states() == ["ended", "ended"]
+
+
+def test_a_double_click_does_not_cancel_the_pictures_that_it_asks_for(console):
+    console.press("Start camera")
+    console.button("Take 3 pictures").dblclick()
+    console.press("Waiting for 3 clear pictures… Cancel")
+    expect(console.button("Take 3 pictures")).to_be_focused()
+
+
+def test_advice_goes_when_the_service_hangs(console):
+    console.press("Start camera")
+    advice = console.page.locator(".advice")
+    expect(advice).to_contain_class("warn")
+    with console.slow("/inspect"):
+        expect(advice).to_have_text("Waiting for the service…")
+        expect(console.page.locator(".outlines")).to_have_count(0)
+    expect(console.page.locator(".outlines")).to_have_count(1)
 
 
 def test_a_refused_camera_is_explained(browser, service, admin):

@@ -1,16 +1,14 @@
+import threading
+
 import pytest
 
 from knuckleid.recognition.synthetic import synthetic_hand
+from knuckleid.services.background.worker import working
+from knuckleid.services.models.schedule import queue_due_trainings
 from tests.console.browser import expect
-from tests.service import BLANK, G, image
+from tests.service import G, image
 
 pytestmark = pytest.mark.browser
-
-DROP = """(zone, bytes) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.png"));
-  zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
 def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
@@ -24,7 +22,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     console.press("Take 3 pictures")
     expect(console.page.locator(".tray li")).to_have_count(3)
     console.press("Enrol")
-    console.shows("samples for employee-17")
+    console.shows("of employee-17")
     console.was_refused(404)  # the check that the id is new
 
     load_film(synthetic_hand(1, 7))
@@ -35,7 +33,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     expect(console.page.locator(".crop img")).to_have_count(4)
     assert console.page.locator(".crop rect").count() > 20
     console.choose_files(synthetic_hand(2))
-    console.shows("No enrolled knuckle is alike enough.")
+    console.shows("No enrolled hand is alike enough.")
 
     admin.enrol_all(range(4))
     console.go("Models")
@@ -59,6 +57,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     assert admin.read(f"{G}/models/active")["id"] == idle
 
     console.open_subject("employee-17")
+    console.main.get_by_text("Samples").click()
     samples = admin.read(f"{G}/subjects/employee-17")["samples"]
     expect(console.page.locator(".stored img")).to_have_count(samples)
     console.press("Erase", "Erase for good")
@@ -67,50 +66,32 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     assert admin.get(f"{G}/subjects/employee-17").status_code == 404
 
 
-def test_files_are_judged_one_by_one_and_the_usable_are_enrolled(console, admin):
-    console.choose_files(image(1, 0), BLANK, b"no image")
-    console.page.locator(".dropzone").evaluate(DROP, list(image(1, 1)))
-    tiles = console.page.locator(".tray li")
-    expect(tiles).to_contain_text(["1 knuckle", "The picture is empty", "Left out", "1 knuckle"])
-    console.fill("Subject id", "employee-1")
-    console.fill("Name", "Employee 1")
-    console.press("Enrol")
-    console.shows("Enrolled 2 samples")
-    console.was_refused(422, 404)
-    assert admin.read(f"{G}/subjects/employee-1")["name"] == "Employee 1"
+def test_the_last_match_goes_as_soon_as_the_next_try_begins(console, admin):
+    admin.enrol(1)
+    admin.patch(f"{G}/subjects/employee-1", json={"name": "Ana"})
+    console.go("Identify")
+    console.choose_files(image(1, 4))
+    console.shows("Match: Ana (employee-1)")
+    expect(console.page.locator(".notice.good time")).to_be_visible()
+    with console.slow("/identify") as sent:
+        console.choose_files(image(2, 4))
+        sent()
+        expect(console.main).not_to_contain_text("Match")
+    console.shows("No match")
 
 
-def test_a_taken_id_is_confirmed_and_a_taken_knuckle_is_named(console, admin):
-    admin.enrol_all([1, 2])
-    console.choose_files(image(1, 2), image(2, 2))
-    console.fill("Subject id", "a/b")
-    console.press("Enrol")
-    console.shows("An id cannot")
-    console.fill("Subject id", "employee-1")
-    console.press("Enrol", "Cancel")
-    assert admin.read(f"{G}/subjects/employee-1")["samples"] == 2
-    console.press("Enrol", "Add samples")
-    expect(console.page.locator(".tray li").last).to_contain_text("Left out")
-    console.press("Enrol", "Add samples")
-    console.shows("Enrolled 1 sample for")
-    console.was_refused(409)
-
-
-def test_a_gallery_that_requires_consent_asks_for_it(signed_out, admin):
-    console = signed_out
-    admin.patch(G, json={"require_consent": True})
-    console.sign_in(admin)
-    console.fill("Consent", "Form v2")
-    console.choose_files(image(1, 0))
-    console.fill("Subject id", "employee-1")
-    console.press("Enrol")
-    console.shows("Enrolled 1 sample")
-    console.was_refused(404)
-    assert admin.read(f"{G}/subjects/employee-1")["consent"]["statement"] == "Form v2"
-
-
-def test_a_queued_training_can_be_cancelled(console):
+def test_cancelling_a_training_says_that_it_stalls_an_erasure(console, service, admin):
+    admin.enrol_all(range(4))
+    with working(service.installation, threading.Event()):
+        admin.post(f"{G}/models/{admin.train()['model_id']}/activate").raise_for_status()
+    admin.delete(f"{G}/subjects/employee-0")
+    queue_due_trainings(service.installation)
     console.go("Models")
-    console.press("Train now", "Cancel", "Stop training")
+    console.press("Cancel")
+    console.shows("This stalls 1 erasure")
+    console.press("Stop training")
     console.shows("Cancelled on request.")
     expect(console.page.get_by_role("progressbar")).to_be_hidden()
+    console.go("Subjects")
+    console.follow("Erasures")
+    console.shows("Stalled")

@@ -19,11 +19,14 @@ def test_subjects_are_paged_and_searched(console, admin):
     expect(console.rows).to_have_count(25)
     console.press("Next")
     expect(console.rows).to_have_count(5)
+    console.follow("employee-27")
+    console.page.go_back()
+    console.shows("Page 2")
     console.press("Previous")
     expect(console.rows).to_have_count(25)
     console.fill("Search", "employee-0")
     expect(console.rows).to_have_count(10)
-    console.choose("Show", "Suspended")
+    console.choose("Standing", "suspended")
     expect(console.rows).to_contain_text(["employee-03"])
     expect(console.rows).to_have_count(1)
     console.rows.get_by_role("link").click()
@@ -31,6 +34,10 @@ def test_subjects_are_paged_and_searched(console, admin):
     console.page.go_back()
     console.is_at("Subjects")
     expect(console.rows).to_have_count(1)
+    admin.patch(f"{G}/subjects/employee-03", json={"name": "José O'Connor"})
+    console.fill("Search", "jose o\u2019connor")
+    console.page.wait_for_url("**search=jose*")
+    expect(console.rows).to_contain_text(["José"])
     console.fill("Search", "nobody")
     console.shows("No subject fits")
 
@@ -38,9 +45,11 @@ def test_subjects_are_paged_and_searched(console, admin):
 def test_a_subject_is_suspended_exported_and_loses_a_sample(console, admin):
     admin.enrol(1)
     console.open_subject("employee-1")
+    console.main.get_by_text("Samples").click()
     expect(console.page.locator(".stored img")).to_have_count(2)
     console.press("Suspend")
-    expect(console.button("Reinstate")).to_be_visible()
+    expect(console.button("Reinstate")).to_be_focused()
+    console.button("Reinstate").dispatch_event("click", {"detail": 2})  # a double click's second
     assert admin.identify(1).json()["reason"] == "suspended"
     assert len(json.loads(console.download("Export"))["samples"]) == 2
     console.press("Erase")
@@ -59,7 +68,7 @@ def test_an_edit_sends_only_what_changed_and_keeps_long_numbers(console, admin):
     metadata = console.page.get_by_label("Metadata").input_value()
     console.fill("Metadata", "{")
     console.press("Save")
-    console.shows("The metadata is not JSON")
+    console.faults_beside("Metadata", "This is not JSON.")
     console.fill("Metadata", metadata.replace("card", "badge"))
     console.press("Save")
     expect(console.main).to_contain_text("badge")
@@ -73,8 +82,61 @@ def test_consent_is_recorded_and_withdrawn(console, admin):
     console.press("Record consent")
     console.fill("Consent", "Form v2")
     console.press("Record", "Withdraw", "Withdraw consent")
-    console.shows("consent withdrawn")
+    console.shows("no consent")
     assert admin.read(SUBJECT)["consent"]["statement"] == "Form v2"
+
+
+def test_groups_cards_and_the_id_are_changed(console, admin):
+    admin.enrol(1)
+    admin.post(f"{G}/subjects", json={"id": "other", "cards": ["9"]})
+    console.open_subject("employee-1")
+    console.press("Edit")
+    console.fill("Groups", "staff, night shift")
+    console.fill("Cards", "77:30211, 009")
+    console.press("Save")
+    console.faults_beside("Cards", "belongs to 'other'")
+    console.fill("Cards", "77:30211")
+    console.press("Save", "Change id")
+    console.fill("New id", "other")
+    console.press("Change id")
+    console.faults_beside("New id", "exists already")
+    console.was_refused(409)
+    console.fill("New id", "ana")
+    console.press("Change id")
+    console.is_at("ana")
+
+    console.go("Identify")
+    console.fill("Verify against", "5076483")
+    console.choose("Which is a", "Card")
+    console.choose_files(image(1, 4))
+    console.shows("Match: ana")
+    console.go("Subjects")
+    console.choose("Group", "night shift")
+    expect(console.rows).to_have_count(1)
+    console.press("Find a card")
+    console.fill("Card", "5076483")
+    console.press("Find", "Withdraw", "Withdraw card")
+    expect(console.main).not_to_contain_text("77:30211")
+    assert admin.read(f"{G}/subjects/ana")["cards"] == []
+
+
+def test_a_last_day_is_valid_to_its_end_and_a_past_erasure_leaves_the_page(console, admin):
+    admin.post(f"{G}/subjects", json={"id": "employee-1"})
+    console.open_subject("employee-1")
+    console.press("Edit")
+    console.fill("Valid from: day", "2041-01-01")
+    console.fill("Valid until: day", "2040-01-31")
+    console.press("Save")
+    console.faults_beside("Valid from: day", "“Valid from” must be before “Valid until”.")
+    console.was_refused(422)
+    console.fill("Valid from: day", "")
+    console.press("Save", "Edit")
+    assert admin.read(SUBJECT)["valid_until"] == "2040-01-31T23:00:00Z"  # midnight in Berlin
+    expect(console.field("Valid until: day")).to_have_value("2040-01-31")
+    console.fill("Erase at: day", "2020-01-01")
+    console.press("Save", "Erase for good")
+    console.is_at("Erasures")
+    assert admin.get(SUBJECT).status_code == 404
 
 
 def test_markup_stays_text_on_every_page(signed_out, service, admin):

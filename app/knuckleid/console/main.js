@@ -2,7 +2,9 @@
 
 import { Resource } from "./api.js";
 import { signInPage } from "./pages/sign-in.js";
+import { ignoreRepeatedPresses } from "./parts/actions.js";
 import { h } from "./parts/dom.js";
+import { keepFresh, markOutdated } from "./parts/fresh.js";
 import { empty, failure } from "./parts/notices.js";
 import { pagesFor } from "./routes.js";
 import { shell } from "./shell.js";
@@ -17,7 +19,7 @@ async function show() {
   if (!key) return showSignIn();
   // At once, so that nothing is typed or dropped into a page that is about to go.
   root.querySelector("main")?.replaceWith(h("main", { "aria-busy": "true" }));
-  const api = new Resource({ key, signal, onRefused: (error) => signOut(error) });
+  const api = new Resource({ key, signal, onWrite: markOutdated, onRefused: signOut });
   try {
     await showPage(await Visit.begin(api, signal));
   } catch (error) {
@@ -40,15 +42,16 @@ async function showPage(visit) {
   window.scrollTo(0, 0);
   root.querySelector(focused).focus({ preventScroll: true });
   try {
-    main.append(visit.galleryName ? await page.render(visit) : noGallery());
+    main.append(visit.hasGallery ? await page.render(visit) : noGallery(visit));
   } catch (error) {
     main.append(failure(error, show));
   }
   main.removeAttribute("aria-busy");
 }
 
-function noGallery() {
-  return empty("The galleries of this key have been deleted. Ask an admin for a new key.");
+function noGallery({ galleryName, hasAllGalleries }) {
+  const whose = hasAllGalleries ? "There is" : "This key has";
+  return empty(`${whose} no gallery “${galleryName}”. Choose a gallery or a page in the menu.`);
 }
 
 function showSignIn(error) {
@@ -85,4 +88,6 @@ for (const type of ["dragover", "drop"]) {
     if (event.dataTransfer.types.includes("Files")) event.preventDefault();
   });
 }
+ignoreRepeatedPresses();
+keepFresh();
 show();

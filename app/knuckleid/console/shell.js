@@ -8,7 +8,8 @@ export function shell(visit, pages, current, signOut) {
   const section = current.under ?? current.name;
   const link = ({ name, title }) =>
     h("a", { href: visit.address(name), "aria-current": name === section && "page" }, title);
-  const chooser = choice("Gallery", "gallery", visit.galleryNames, {
+  const names = [...(visit.hasGallery ? [] : [["", "Choose…"]]), ...visit.galleryNames];
+  const chooser = choice("Gallery", "gallery", names, {
     value: visit.galleryName,
     onchange: ({ target }) => visit.go(section, {}, target.value),
   });

@@ -1,10 +1,11 @@
-import { eventTypes } from "../api.js";
-import { button, download, filters } from "../parts/actions.js";
+import { schemas } from "../api.js";
+import { button, download } from "../parts/actions.js";
 import { h } from "../parts/dom.js";
-import { choice, idField, timeField } from "../parts/fields.js";
-import { time, words } from "../parts/format.js";
-import { badge, page } from "../parts/layout.js";
-import { pagedTable } from "../parts/lists.js";
+import { choice, idField } from "../parts/fields.js";
+import { changesText, plain, time, words } from "../parts/format.js";
+import { badge, page, row } from "../parts/layout.js";
+import { searchableTable } from "../parts/lists.js";
+import { OWN_ZONE, timeField, zoneField } from "../parts/times.js";
 
 const ANY = ["", "Any"];
 const SCOPES = [
@@ -15,61 +16,77 @@ const TONES = {
   "decision.match": "good",
   "decision.retake": "warn",
   "decision.no_match": "bad",
+  "attempt.blocked": "bad",
   "verify.locked": "bad",
 };
 
 export async function eventsPage(visit) {
-  let wanted = visit.parameters;
-  const log = (name) => (wanted.scope ? visit.api : visit.gallery).at(name);
-  const query = () => ({ ...wanted, scope: null });
-  const list = pagedTable({
-    load: (paging) => log("events").get({ ...query(), ...paging }),
-    nothing: () =>
-      Object.values(wanted).some(Boolean)
-        ? "No event fits these filters."
-        : "Nothing has happened yet.",
+  const log = (name) => (visit.parameters.scope ? visit.api : visit.gallery).at(name);
+  const query = () => ({ time_zone: OWN_ZONE, ...visit.parameters, scope: null });
+  const list = searchableTable(visit, {
+    fields: await filterFields(visit),
+    load: (paging) => log("events").get({ ...query(), ...paging, time_zone: null }),
+    nothing: () => "No event fits these filters.",
     columns: {
-      Time: (event) => time(event.at),
+      Time: (event) => time(event.at, query().time_zone),
       Event: (event) => badge(event.type, TONES[event.type]),
-      Subject: (event) => event.subject_id && visit.subjectLink(event.subject_id, event.gallery),
-      Key: (event) => event.key_name,
+      Subject: ({ subject_id, subject_name, gallery }) =>
+        subject_id && visit.subjectLink(subject_id, subject_name, gallery),
+      "Door or key": (event) => event.door ?? event.key_name,
       Details: (event) => details(visit, event),
     },
   });
-  const narrow = filters(await filterFields(visit), (values) => {
-    wanted = values;
-    visit.remember(wanted);
-    list.restart();
-  });
-  const save = async () => download(await log("events.csv").blob(query()), "events.csv");
-  const actions = [button("Refresh", () => list.restart()), button("Export CSV", save)];
+  const save = async () => {
+    if (!list.applyFilters()) throw new Error("Mend the filter that is marked first.");
+    download(await log("events.csv").blob(query()), "events.csv");
+  };
   const lead = "Every decision and every change, newest first.";
-  return page({ title: "Events", lead, actions }, h("div.card.stack", narrow, list.element));
+  return page({ title: "Events", lead, actions: button("Export CSV", save) }, list);
 }
 
-async function filterFields({ api, parameters: given, hasAllGalleries }) {
-  const [types, keys] = await Promise.all([eventTypes(), api.at("keys").get({ limit: 1000 })]);
+async function filterFields({ api, gallery, parameters: given, hasAllGalleries, isAdmin }) {
+  const [{ EventType }, doors, keys] = await Promise.all([
+    schemas(),
+    gallery.at("doors").all(),
+    isAdmin && api.at("keys").all(),
+  ]);
+  const chooser = (label, name, options) => choice(label, name, options, { value: given[name] });
+  const zone = given.time_zone ?? OWN_ZONE;
+  const span = [
+    timeField("From", "since", given.since, { zone }),
+    timeField("To", "until", given.until, { zone, closes: true }),
+  ];
+  const day = (label, days) => button(label, () => span.forEach((end) => end.setDay(days)));
   return [
-    choice("Event", "type", [ANY, ...types], { value: given.type }),
+    chooser("Event", "type", [ANY, ...EventType.enum]),
     idField("Subject id", "subject_id", { value: given.subject_id }),
-    choice("Key", "key_id", [ANY, ...keys.items.map(({ id, name }) => [id, name])], {
-      value: given.key_id,
-    }),
-    timeField("From", "since", given.since),
-    timeField("Before", "until", given.until),
-    hasAllGalleries && choice("Of", "scope", SCOPES, { value: given.scope }),
+    chooser(
+      "Door",
+      "door",
+      [ANY, ...new Set([given.door, ...doors.map(({ name }) => name)])].filter(Boolean),
+    ),
+    keys && chooser("Key", "key_id", [ANY, ...keys.map(({ id, name }) => [id, name])]),
+    hasAllGalleries && chooser("Of", "scope", SCOPES),
+    zoneField(zone),
+    span,
+    h("div.shortcuts", row(day("Today", 0), day("Yesterday", -1))),
   ];
 }
 
 function details(visit, { gallery, operation, reason, score, model_id, detail }) {
-  const others = Object.entries(detail ?? {}).filter(([, value]) => value !== null);
+  const { changes = {}, fields = [], ...others } = detail ?? {};
+  const unlisted = fields.filter((name) => !(name in changes));
   const parts = [
     gallery && gallery !== visit.galleryName && `in ${gallery}`,
     operation,
     words(reason),
     score !== null && `score ${score.toFixed(1)}`,
     model_id && `model ${model_id}`,
-    ...others.map(([name, value]) => `${words(name)}: ${value}`),
+    ...Object.entries(others).map(
+      ([name, value]) => value !== null && `${words(name)}: ${plain(value)}`,
+    ),
+    changesText(changes),
+    unlisted.length && `changed: ${words(unlisted.join(", "))}`,
   ];
   return parts.filter(Boolean).join(" · ");
 }

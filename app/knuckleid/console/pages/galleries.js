@@ -1,6 +1,6 @@
-import { button } from "../parts/actions.js";
-import { ask, askingButton } from "../parts/dialogs.js";
+import { askingButton, confirm } from "../parts/dialogs.js";
 import { h } from "../parts/dom.js";
+import { blame } from "../parts/faults.js";
 import { checkbox, field } from "../parts/fields.js";
 import { count } from "../parts/format.js";
 import { page, row } from "../parts/layout.js";
@@ -10,15 +10,13 @@ const RATE = { type: "number", step: "any", min: 1e-9, max: 0.05 };
 
 export function galleriesPage(visit) {
   const galleries = visit.api.at("galleries");
-  const refresh = () => list.refresh();
   const mayDelete = ({ name }) => visit.hasAllGalleries && name !== "default";
   const list = pagedTable({
     load: (paging) => galleries.get(paging),
     nothing: () => "There is no gallery.",
     columns: {
-      Name: ({ name }) => h("a", { href: visit.address("subjects", {}, name) }, name),
-      Holds: ({ subjects, samples }) =>
-        `${count(subjects, "subject")}, ${count(samples, "sample")}`,
+      Name: ({ name }) => visit.link(name, "subjects", {}, name),
+      Holds: ({ subjects }) => count(subjects, "subject"),
       "False accepts": (gallery) =>
         `identify ${oneIn(gallery.identify_rate)}, verify ${oneIn(gallery.verify_rate)}`,
       Consent: (gallery) => (gallery.require_consent ? "required" : "optional"),
@@ -26,21 +24,17 @@ export function galleriesPage(visit) {
         days ? `after ${count(days, "day")}` : "never",
       "": (gallery) =>
         row(
-          askingButton("Settings", () => settings(galleries, gallery), refresh),
+          askingButton("Settings", () => settings(galleries.at(gallery.name), gallery)),
           mayDelete(gallery) &&
-            askingButton(
-              "Delete",
-              () => deletion(galleries, gallery),
-              () => visit.go("galleries", {}, "default"),
-            ),
+            askingButton("Delete", () => deletion(visit, galleries.at(gallery.name))),
         ),
     },
   });
   const actions =
     visit.hasAllGalleries &&
-    button("New gallery", () => ask(creation(visit, galleries)), "primary");
+    askingButton("New gallery", () => creation(visit, galleries), "primary");
   const lead = "Each gallery has its own subjects, models, rules and webhooks.";
-  return page({ title: "Galleries", lead, actions }, h("div.card", list.element));
+  return page({ title: "Galleries", lead, actions }, h("div.card", list));
 }
 
 function oneIn(rate) {
@@ -48,21 +42,16 @@ function oneIn(rate) {
 }
 
 function creation(visit, galleries) {
-  const hint = "Letters, digits, - and _, such as workshop.";
   return {
     title: "New gallery",
-    fields: field("Name", "name", {
-      required: true,
-      pattern: "[A-Za-z0-9][\\w\\-]{0,63}",
-      title: hint,
-      hint,
-    }),
+    fields: field("Name", "name", { required: true, hint: "Such as workshop." }),
     submit: "Create",
-    run: async (values) => visit.go("galleries", {}, (await galleries.post(values)).name),
+    run: (values) => galleries.post(values).catch(blame("name", "conflict")),
+    after: ({ name }) => visit.go("galleries", {}, name),
   };
 }
 
-function settings(galleries, gallery) {
+function settings(resource, gallery) {
   const number = (label, name, options) => field(label, name, { value: gallery[name], ...options });
   return {
     title: `Settings of ${gallery.name}`,
@@ -84,18 +73,25 @@ function settings(galleries, gallery) {
     ],
     submit: "Save",
     run: async (_, changes) => {
-      if (
-        changes.erase_after_idle_days &&
-        !(await confirmIdleErasure(changes.erase_after_idle_days))
-      )
-        return;
-      await galleries.at(gallery.name).patch(changes);
+      if (changes.require_consent) await confirmConsent(await resource.at("standings").get());
+      if (changes.erase_after_idle_days) await confirmIdleErasure(changes.erase_after_idle_days);
+      await resource.patch(changes);
     },
   };
 }
 
+function confirmConsent({ without_consent }) {
+  if (!without_consent) return;
+  return confirm({
+    title: `Shut out ${count(without_consent, "subject")}?`,
+    text: "They have no consent on record. Every door refuses them until it is recorded.",
+    submit: "Require consent",
+    look: "danger",
+  });
+}
+
 function confirmIdleErasure(days) {
-  return ask({
+  return confirm({
     title: "Erase idle subjects?",
     text: `Everyone who has not enrolled or matched in the last ${count(days, "day")} is erased now. This cannot be undone.`,
     submit: "Save and erase",
@@ -103,17 +99,25 @@ function confirmIdleErasure(days) {
   });
 }
 
-function deletion(galleries, { name, subjects }) {
+async function deletion(visit, resource) {
+  const { name, subjects } = await resource.get();
   return {
     title: `Delete ${name}?`,
-    text: `This erases ${count(subjects, "subject")}, with the gallery's models and webhooks. It cannot be undone.`,
+    text: `This erases ${count(subjects, "subject")}, with the gallery's doors, models and webhooks. Keys that have no other gallery are revoked. It cannot be undone.`,
     fields: field("Type the gallery's name", "name", {
       required: true,
       pattern: name,
-      title: name,
+      title: `Type ${name}.`,
     }),
     submit: "Delete gallery",
     look: "danger",
-    run: () => galleries.at(name).delete({ erase_subjects: subjects > 0 }),
+    run: () =>
+      resource.delete({ erase_subjects: true, at_most: subjects }).catch((error) => {
+        if (error.code !== "conflict") throw error;
+        throw new Error(
+          "Nothing was deleted: it has more subjects by now. Cancel, and look again.",
+        );
+      }),
+    after: () => visit.go("galleries", {}, "default"),
   };
 }

@@ -1,59 +1,79 @@
+import { button } from "../parts/actions.js";
 import { fill, h } from "../parts/dom.js";
 import { evidence } from "../parts/evidence.js";
-import { idField } from "../parts/fields.js";
+import { clearFaults, requireValid, showFaults } from "../parts/faults.js";
+import { choice, idField, valuesOf } from "../parts/fields.js";
+import { REFUSALS, time } from "../parts/format.js";
 import { card, page } from "../parts/layout.js";
 import { empty, failure, notice } from "../parts/notices.js";
-import { pictureSource } from "../parts/source.js";
+import { pictureDropzone } from "../parts/source.js";
+import { Viewfinder } from "../parts/viewfinder.js";
 
-const REFUSALS = {
-  below_threshold: "No enrolled knuckle is alike enough.",
-  ambiguous: "Two subjects are too alike to tell apart.",
-  unknown_subject: "There is no such subject.",
-  suspended: "The knuckle is known, but its subject is suspended.",
-  not_yet_valid: "The knuckle is known, but its subject is not valid yet.",
-  expired: "The knuckle is known, but its subject's validity has ended.",
-  no_consent: "The knuckle is known, but its subject's consent is missing or withdrawn.",
-  replay: "This very image was seen before. Take a new one.",
-};
+const CLAIMS = [
+  ["subjects", "Subject id"],
+  ["cards", "Card"],
+];
+const NOTHING_YET = "The decision will appear here.";
+const CURRENT_MS = 10_000; // after this, a decision is greyed: somebody else may be at the desk
 
 export function identifyPage(visit) {
-  const claim = idField("Verify against a subject id (optional)", "claim");
-  const result = h("div.stack", { "aria-live": "polite" }, empty("The decision will appear here."));
+  const result = h("div.stack", { "aria-live": "polite" }, empty(NOTHING_YET));
+  const claim = h(
+    "form.fields",
+    { onsubmit: (event) => event.preventDefault(), oninput: () => attempt(() => null) },
+    idField("Verify against (optional)", "text"),
+    choice("Which is a", "kind", CLAIMS),
+  );
   let latest;
 
-  async function decide(images) {
-    const claimed = claim.querySelector("input").value.trim();
-    const route = claimed
-      ? visit.gallery.at("subjects", claimed, "verify")
-      : visit.gallery.at("identify");
-    const request = route.postImages(images, { explain: visit.isAdmin });
-    latest = request;
-    fill(result, empty("Matching…")); // the last person's match must not pass for this one's
-    const shown = await request.then(
-      (answer) => [verdict(visit, answer), evidence(visit, answer)],
-      failure,
-    );
-    if (request !== latest) return;
-    fill(result, shown).firstChild.scrollIntoView({ block: "nearest" });
+  /** The last person's decision goes at once, so that it cannot pass for this one's. */
+  async function attempt(decide) {
+    const own = (latest = {});
+    const show = (content) => own === latest && fill(result, content).firstChild;
+    show(empty("Waiting for the decision…"));
+    try {
+      clearFaults(claim);
+      requireValid(claim);
+      const answer = await decide(valuesOf(claim));
+      if (!answer) return show(empty(NOTHING_YET));
+      const shown = show([verdict(visit, answer), evidence(visit, answer)]);
+      if (shown) shown.scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      const isSaid = error.name === "AbortError" || showFaults(claim, error).length;
+      show(isSaid ? empty(NOTHING_YET) : failure(error));
+    }
   }
 
-  const source = pictureSource(visit, {
-    label: "Identify",
-    shots: 1,
-    onFrame: (frame) => decide([frame]),
-    onFiles: decide,
+  function send(images, { kind, text }) {
+    const route = text ? [kind, text, "verify"] : ["identify"];
+    return visit.gallery.at(...route).postImages(images, { explain: visit.isAdmin });
+  }
+
+  const still = async (claimed) => send([(await camera.take(1))[0].image], claimed);
+  const camera = new Viewfinder(visit, [button("Identify", () => void attempt(still), "primary")]);
+  const files = pictureDropzone(visit, (images) => {
+    camera.cancel();
+    attempt((claimed) => send(images, claimed));
   });
-  source.append(claim);
   const lead = "A try here is a real decision: it is logged, and sent to webhooks and MQTT.";
   return page(
     { title: "Identify", lead },
-    h("div.columns.weighted", source, card({ title: "Decision" }, result)),
+    h(
+      "div.columns.weighted",
+      card({ title: "Camera or files" }, camera.element, files, claim),
+      card({ title: "Decision" }, result),
+    ),
   );
 }
 
-function verdict(visit, { decision, subject_id, reason, advice }) {
-  const say = (tone, title, detail) => notice(tone, h("strong.verdict", title), h("span", detail));
-  if (decision === "match") return say("good", ["Match: ", visit.subjectLink(subject_id)]);
-  if (decision === "retake") return say("warn", "Retake", advice);
-  return say("bad", "No match", REFUSALS[reason]);
+function verdict(visit, { decision, subject_id, name, reason, advice }) {
+  const [tone, title, detail] = {
+    match: ["good", ["Match: ", subject_id && visit.subjectLink(subject_id, name)]],
+    retake: ["warn", "Retake", advice],
+    no_match: ["bad", "No match", REFUSALS[reason] ?? advice],
+  }[decision];
+  const when = h("small", time(new Date().toISOString()));
+  const shown = notice(tone, h("strong.verdict", title), h("span", detail), when);
+  setTimeout(() => shown.classList.replace(tone, "plain"), CURRENT_MS);
+  return shown;
 }

@@ -1,30 +1,28 @@
 import { button } from "../parts/actions.js";
 import { askingButton } from "../parts/dialogs.js";
-import { fill, h } from "../parts/dom.js";
 import { percent, time } from "../parts/format.js";
+import { fresh } from "../parts/fresh.js";
 import { badge, card, page, row } from "../parts/layout.js";
 import { pagedTable } from "../parts/lists.js";
 import { modelCard } from "../parts/model.js";
-import { failure } from "../parts/notices.js";
 import { trainingsCard } from "../parts/trainings.js";
 
-export async function modelsPage(visit) {
+export function modelsPage(visit) {
   const models = visit.gallery.at("models");
-  const shown = h("div", modelCard(visit, await models.at("active").get()));
-  const view = (model) => fill(shown, modelCard(visit, model));
-  const refresh = () => {
-    list.refresh();
-    return models
-      .at("active")
-      .get()
-      .then(view, (error) => fill(shown, failure(error, refresh)));
+  let viewed = "active";
+  const shown = fresh(
+    () => models.at(viewed).get(),
+    (model) => modelCard(visit, model),
+  );
+  const view = async (model) => {
+    viewed = model.active ? "active" : model.id;
+    await shown.reload();
+    shown.scrollIntoView();
   };
   const actions = (model) =>
     row(
-      button("View", () => view(model).scrollIntoView()),
-      visit.isAdmin &&
-        !model.active &&
-        askingButton("Roll back", () => rollback(models, model), refresh),
+      button("View", () => view(model)),
+      visit.isAdmin && !model.active && askingButton("Roll back", () => rollback(models, model)),
     );
   const list = pagedTable({
     limit: 10,
@@ -42,9 +40,9 @@ export async function modelsPage(visit) {
   const lead = "A model finds the nearest samples. New subjects match at once, without a training.";
   return page(
     { title: "Models", lead },
-    trainingsCard(visit, refresh),
+    trainingsCard(visit),
     shown,
-    card({ title: "All models" }, list.element),
+    card({ title: "All models" }, list),
   );
 }
 

@@ -1,51 +1,61 @@
-import { filters } from "../parts/actions.js";
+import { askingButton } from "../parts/dialogs.js";
 import { h } from "../parts/dom.js";
-import { choice, field } from "../parts/fields.js";
-import { count, standing, time } from "../parts/format.js";
+import { blame } from "../parts/faults.js";
+import { choice, field, idField } from "../parts/fields.js";
+import { count, status, time, words } from "../parts/format.js";
+import { fresh } from "../parts/fresh.js";
 import { page } from "../parts/layout.js";
-import { pagedTable } from "../parts/lists.js";
+import { searchableTable } from "../parts/lists.js";
 
-const SHOWN = [
-  ["", "All"],
-  ["true", "Suspended"],
-  ["false", "Not suspended"],
-];
+const ANY = ["", "Any"];
+const STANDINGS = "enrolled not_enrolled suspended not_yet_valid expired no_consent locked";
 
 export async function subjectsPage(visit) {
-  let wanted = visit.parameters;
-  const enrol = (look, label) => h(look, { href: visit.address("enrol") }, label);
-  const list = pagedTable({
-    load: (paging) => visit.gallery.at("subjects").get({ ...wanted, ...paging }),
+  const list = searchableTable(visit, {
+    fields: await filterFields(visit),
+    load: (paging) => visit.gallery.at("subjects").get({ ...visit.parameters, ...paging }),
     nothing: () =>
-      wanted.search || wanted.suspended
+      Object.values(visit.parameters).some(Boolean)
         ? "No subject fits this search."
-        : ["Nobody is enrolled yet. ", enrol("a", "Enrol the first subject"), "."],
+        : ["Nobody is enrolled yet. ", visit.link("Enrol the first subject", "enrol"), "."],
     columns: {
       Id: (subject) => visit.subjectLink(subject.id),
       Name: (subject) => subject.name,
-      Standing: standing,
-      Samples: (subject) => subject.samples,
+      Standing: (subject) => status(subject.standing),
+      Groups: (subject) => subject.groups.join(", "),
       "Last active": (subject) => time(subject.last_active_at),
     },
   });
-  const fields = [
-    field("Search ids and names", "search", {
-      type: "search",
-      maxlength: 200,
-      value: wanted.search,
-    }),
-    choice("Show", "suspended", SHOWN, { value: wanted.suspended }),
-  ];
-  const search = filters(fields, (values) => {
-    wanted = values;
-    visit.remember(wanted);
-    list.restart();
-  });
-  const { subjects, samples } = await visit.gallery.get();
-  const lead = `${count(subjects, "subject")}, ${count(samples, "sample")}`;
+  const lead = fresh(
+    () => visit.gallery.get(),
+    ({ subjects }) => count(subjects, "subject"),
+  );
   const actions = [
+    askingButton("Find a card", () => cardSearch(visit)),
+    h("a.button", { href: visit.address("members") }, "Member list"),
     h("a.button", { href: visit.address("erasures") }, "Erasures"),
-    enrol("a.button.primary", "Enrol someone"),
+    h("a.button.primary", { href: visit.address("enrol") }, "Enrol someone"),
   ];
-  return page({ title: "Subjects", lead, actions }, h("div.card.stack", search, list.element));
+  return page({ title: "Subjects", lead, actions }, list);
+}
+
+async function filterFields({ gallery, parameters: { search, standing, group } }) {
+  const groups = new Set([group, ...(await gallery.at("groups").all()).map(({ name }) => name)]);
+  const standings = STANDINGS.split(" ").map((code) => [code, words(code)]);
+  return [
+    field("Search ids and names", "search", { type: "search", maxlength: 200, value: search }),
+    choice("Standing", "standing", [ANY, ...standings], { value: standing }),
+    choice("Group", "group", [ANY, ...groups].filter(Boolean), { value: group }),
+  ];
+}
+
+function cardSearch(visit) {
+  const hint = "Type its number, or hold it to a reader that types.";
+  return {
+    title: "Whose card is this?",
+    fields: idField("Card", "card", { required: true, hint }),
+    submit: "Find",
+    run: ({ card }) => visit.gallery.at("cards", card).get().catch(blame("card", "not_found")),
+    after: ({ id }) => visit.go("subject", { id }),
+  };
 }

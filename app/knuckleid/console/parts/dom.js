@@ -24,3 +24,18 @@ function builder(namespace) {
     return fill(element, children);
   };
 }
+
+/** Like `fill`, but the focus stays in its place, or as near to it as the new children allow. */
+export function refill(element, ...children) {
+  const places = [];
+  let node = document.activeElement;
+  for (; node !== element && element.contains(node); node = node.parentElement) {
+    places.unshift([...node.parentElement.children].indexOf(node));
+  }
+  fill(element, children);
+  if (node !== element) return;
+  for (const place of places) node = node.children[place] ?? node;
+  if (node.disabled) node = node.parentElement;
+  if (node.tabIndex < 0) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+}

@@ -9,7 +9,6 @@ const DRAWN_SHARE = 0.42; // blocks overlap by half, so only the middle of each 
 export function evidence(visit, { score, threshold, explanation, candidates }) {
   const columns = {
     Candidate: (each) => visit.subjectLink(each.subject_id),
-    Sample: (each) => each.sample_id,
     Score: (each) => each.score.toFixed(1),
   };
   return [
@@ -42,7 +41,7 @@ function gauge(score, threshold) {
   );
 }
 
-function comparison({ probe, reference, blocks, subject_id, sample_id }) {
+function comparison({ probe, reference, blocks, subject_id }) {
   const twins = blocks.map((block) => [
     mark(block, block.probe_x, block.probe_y),
     mark(block, block.reference_x, block.reference_y),
@@ -58,7 +57,7 @@ function comparison({ probe, reference, blocks, subject_id, sample_id }) {
       ),
       side(
         reference,
-        `Sample ${sample_id} of ${subject_id}`,
+        `As enrolled for ${subject_id}`,
         twins.map(([, own]) => own),
       ),
     ),

@@ -6,13 +6,21 @@ export function field(label, name, { hint, ...attributes } = {}) {
   return labelled(label, h("input", { name, spellcheck: "false", ...attributes }), hint);
 }
 
+/** For what becomes a part of a path: a subject's id, or a card. */
 export function idField(label, name, options) {
-  return field(label, name, { maxlength: 128, autocapitalize: "off", ...options });
+  const rule = {
+    pattern: "[^\\/]*[^\\/. ][^\\/]*",
+    title: "Leave out slashes, and do not use dots alone.",
+  };
+  return field(label, name, { maxlength: 128, autocapitalize: "off", ...rule, ...options });
 }
 
-export function timeField(label, name, moment, hint) {
-  const value = moment && inLocalTime(new Date(moment));
-  return field(label, name, { type: "datetime-local", max: "9998-12-31T00:00", value, hint });
+/** Its value is the list of what is typed between commas. */
+export function listField(label, name, items, hint) {
+  const element = field(label, name, { value: items.join(", "), autocapitalize: "off", hint });
+  const input = element.querySelector("input");
+  input.read = () => input.value.split(/[,;]/).flatMap((item) => item.trim() || []);
+  return element;
 }
 
 export function textField(label, name, { hint, value, ...attributes }) {
@@ -27,16 +35,31 @@ export function choice(label, name, options, { hint, value, ...attributes } = {}
   return labelled(label, h("select", { name, ...attributes }, pairs.map(option)), hint);
 }
 
+export function hidden(name, value) {
+  return h("input", { type: "hidden", name, value });
+}
+
 export function checkbox(label, name, attributes) {
   return h("label.check", h("input", { type: "checkbox", name, ...attributes }), label);
 }
 
 /** Its value is the list of those ticked. */
-export function checklist(label, name, values, { hint, ticked = [] }) {
-  const boxes = values.map((value) =>
-    checkbox(value, name, { value, checked: ticked.includes(value) }),
+export function checklist(label, name, values, { hint, ticked = [], text = (value) => value }) {
+  const boxes = h(
+    "div.checklist",
+    values.map((value) => checkbox(text(value), null, { value, checked: ticked.includes(value) })),
   );
-  return h("fieldset", h("legend", label), h("div.checklist", boxes), h("small.hint", hint));
+  const read = () => {
+    const chosen = [...boxes.querySelectorAll(":checked")].map(({ value }) => value);
+    return chosen.length ? chosen : null;
+  };
+  return compound(label, name, { read, hint }, boxes);
+}
+
+/** Several controls, with no names of their own, whose one value `read` gives. */
+export function compound(label, name, { read, hint }, ...controls) {
+  const parts = [h("legend", label), controls, hint && h("small.hint", hint)];
+  return Object.assign(h("fieldset.field", { name }, parts), { read });
 }
 
 export function valuesOf(form) {
@@ -46,29 +69,19 @@ export function valuesOf(form) {
 
 /** Sending only these cannot undo another operator's change, or round a time. */
 export function changedOnly(before, after) {
-  return Object.fromEntries(
-    Object.entries(after).filter(([name, value]) => value !== before[name]),
-  );
+  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]);
+  return Object.fromEntries(Object.entries(after).filter(differs));
 }
 
 function valueOf(control) {
-  if (control.type === "checkbox") {
-    if (!control.hasAttribute("value")) return control.checked;
-    const ticked = new FormData(control.form).getAll(control.name);
-    return ticked.length ? ticked : null;
-  }
+  if (control.read) return control.read();
+  if (control.type === "checkbox") return control.checked;
   const text = control.value.trim();
   if (!text) return null;
-  if (control.type === "datetime-local") return new Date(text).toISOString();
   return control.type === "number" ? Number(text) : text;
 }
 
 function labelled(label, control, hint) {
   if (hint) control.setAttribute("aria-description", hint);
   return h("div.field", h("label", h("span", label), control), hint && h("small.hint", hint));
-}
-
-function inLocalTime(date) {
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, "2030-01-31T09:00".length);
 }

@@ -7,7 +7,7 @@ export function brand() {
 }
 
 export function page({ title, lead, actions }, ...content) {
-  const heading = h("div", h("h1", title), lead && h("p.hint", lead));
+  const heading = h("div", h("h1", title), lead && h("div.hint", lead));
   return h("div.stack", h("div.heading", heading, actions && row(actions)), content);
 }
 

@@ -4,7 +4,7 @@ import { convergenceCurve, maskGrid } from "./charts.js";
 import { h } from "./dom.js";
 import { percent, time } from "./format.js";
 import { badge, card, facts } from "./layout.js";
-import { PagedList } from "./lists.js";
+import { pagedList, pageOf } from "./lists.js";
 import { storedImage } from "./pictures.js";
 
 const PICTURES = 6;
@@ -48,18 +48,11 @@ function knuckles(pictures, { name, first, mask }) {
     const picture = storedImage(pictures.at(first + index, "picture"), title);
     return h("li", picture, h("small.hint", title, mask[index] ? " · kept" : " · dropped"));
   };
-  const list = new PagedList({
+  const list = pagedList({
     limit: PICTURES,
-    load: ({ cursor, limit }) => {
-      const start = cursor ?? 0;
-      const end = start + limit;
-      return {
-        items: [...mask.keys()].slice(start, end),
-        next_cursor: end < mask.length ? end : null,
-      };
-    },
+    load: (paging) => pageOf([...mask.keys()], paging),
     render: (indices) => h("ul.tiles", indices.map(tile)),
     nothing: () => "This model has none.",
   });
-  return [h("h3", `${name} knuckles`), list.element];
+  return [h("h3", `${name} knuckles`), list];
 }

@@ -1,6 +1,6 @@
 // Saying that something worked, failed, or is not there yet.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 
 const TOAST_MS = { good: 5000, bad: 12000 };
 
@@ -11,7 +11,20 @@ export function notice(tone, ...content) {
 
 export function failure(error, retry) {
   const again = retry && h("button", { type: "button", onclick: () => retry() }, "Try again");
-  return notice("bad", h("span", error.message), again);
+  return notice("bad", h("span", error.message), error.retryAt && countdown(error.retryAt), again);
+}
+
+/** The wait until a time, which runs down for as long as it is in the page. */
+export function countdown(until) {
+  const element = h("span", { role: "timer", "aria-live": "off" });
+  const tick = () => {
+    const seconds = Math.ceil((new Date(until) - Date.now()) / 1000);
+    const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    fill(element, seconds > 0 ? `Try again in ${clock}.` : "The wait is over.");
+    if (seconds > 0) setTimeout(() => element.isConnected && tick(), 500);
+  };
+  tick();
+  return element;
 }
 
 export function empty(...content) {

@@ -2,11 +2,15 @@
 
 import { fill, h, svg } from "./dom.js";
 
-/** A browser cannot draw every format that the service reads; `alt` then stands in. */
+/** A browser cannot draw every format that the service reads, such as HEIC and TIFF. */
 export function blobImage(blob, alt) {
   const src = URL.createObjectURL(blob);
-  const release = () => URL.revokeObjectURL(src);
-  return h("img", { src, alt, onload: release, onerror: release });
+  const onload = () => URL.revokeObjectURL(src);
+  const onerror = ({ target }) => {
+    onload();
+    target.replaceWith(h("small.unseen.hint", "This browser cannot show the file."));
+  };
+  return h("img", { src, alt, onload, onerror });
 }
 
 /** An `img` cannot send the key, so the picture is fetched. */

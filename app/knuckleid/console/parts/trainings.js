@@ -3,7 +3,8 @@
 import { button } from "./actions.js";
 import { askingButton } from "./dialogs.js";
 import { fill, h } from "./dom.js";
-import { status, time } from "./format.js";
+import { count, status, time } from "./format.js";
+import { refresh } from "./fresh.js";
 import { card } from "./layout.js";
 import { pagedTable } from "./lists.js";
 import { failure } from "./notices.js";
@@ -11,11 +12,9 @@ import { failure } from "./notices.js";
 const POLL_MS = 1500; // also while none runs, since trainings start by themselves
 const UNFINISHED = 2; // at most one runs and one waits
 
-/** `onChange` is called whenever a training has begun or ended. */
-export function trainingsCard(visit, onChange) {
+export function trainingsCard(visit) {
   const trainings = visit.gallery.at("trainings");
-  const history = historyOf(trainings);
-  const meter = progressMeter(trainings, () => poll());
+  const meter = progressMeter(visit.gallery);
   const problem = h("div");
   let seen;
 
@@ -23,10 +22,7 @@ export function trainingsCard(visit, onChange) {
     const { items } = await trainings.get({ limit: UNFINISHED });
     const states = items.map((job) => job.id + job.status).join();
     meter.show(items.findLast((job) => !job.finished_at));
-    if (seen !== undefined && states !== seen) {
-      history.refresh();
-      onChange();
-    }
+    if (seen !== undefined && states !== seen) refresh();
     seen = states;
     fill(problem);
   }
@@ -36,27 +32,20 @@ export function trainingsCard(visit, onChange) {
     return POLL_MS;
   });
   const train = button("Train now", () => trainings.post().then(poll), "primary");
-  return card({ title: "Trainings", actions: train }, problem, meter.element, history.element);
+  return card({ title: "Trainings", actions: train }, problem, meter.element, historyOf(trainings));
 }
 
 /** It changes in place, so that the Cancel button keeps the focus. */
-function progressMeter(trainings, onCancelled) {
+function progressMeter(gallery) {
   const bar = h("progress", { "aria-label": "Training progress" });
   const stage = h("span", { role: "status" });
   let shown;
-  const question = (job = shown) => ({
-    title: `Cancel training ${job.id}?`,
-    text: "Its work so far is lost. The active model goes on serving.",
-    submit: "Stop training",
-    look: "danger",
-    run: () => trainings.at(job.id, "cancel").post(),
-  });
   const element = h(
     "div.meter",
     { hidden: true },
     stage,
     bar,
-    askingButton("Cancel", question, onCancelled),
+    askingButton("Cancel", () => cancellation(gallery, shown)),
   );
   const show = (job) => {
     shown = job;
@@ -65,6 +54,19 @@ function progressMeter(trainings, onCancelled) {
     fill(stage, job && `Training ${job.id}: ${job.stage ?? job.status}`);
   };
   return { element, show };
+}
+
+async function cancellation(gallery, { id }) {
+  const { items } = await gallery.at("erasures").get();
+  const waiting = items.filter(({ waiting_for }) => waiting_for === "training").length;
+  const stalled = `This stalls ${count(waiting, "erasure")} until another training has run. `;
+  return {
+    title: `Cancel training ${id}?`,
+    text: `${waiting ? stalled : ""}Its work so far is lost. The active model goes on serving.`,
+    submit: "Stop training",
+    look: "danger",
+    run: () => gallery.at("trainings", id, "cancel").post(),
+  };
 }
 
 function historyOf(trainings) {

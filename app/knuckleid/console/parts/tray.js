@@ -1,4 +1,4 @@
-// The pictures that wait to be enrolled, each with what the service found in it.
+// One person's pictures that wait to be enrolled, each with what the service found in it.
 
 import { button } from "./actions.js";
 import { fill, h } from "./dom.js";
@@ -7,66 +7,85 @@ import { toast } from "./notices.js";
 import { blobImage, outlines } from "./pictures.js";
 
 const MOST = 32; // the images that one request may hold
+const OF_THE_FILE = [413, 415, 422]; // any other failure says nothing about the picture
 
 export class Tray {
   #inspector;
   #pictures = new Set();
-  #inspected = Promise.resolve();
-  element = h("ul.tiles.tray", { "aria-label": "Pictures to enrol" });
+  #checked = Promise.resolve();
+  // Being fresh, it checks again by itself what could not be checked.
+  element = Object.assign(h("ul.tiles.tray.fresh", { "aria-label": "Pictures to enrol" }), {
+    reload: () => void this.#check(),
+  });
 
   constructor(inspector) {
     this.#inspector = inspector;
   }
 
-  /** Images that come without an `inspection` are inspected, one at a time. */
-  add(images, inspection) {
+  /** Each shot has an `image`. Those without an `inspection` are inspected, one at a time. */
+  add(shots) {
     const room = MOST - this.#pictures.size;
-    if (images.length > room)
+    if (shots.length > room)
       toast(`At most ${MOST} pictures go at once. The rest were left out.`, "bad");
-    for (const image of images.slice(0, room)) {
-      const picture = this.#place(image);
-      this.#inspected = this.#inspected.then(() => this.#judge(picture, inspection));
-    }
+    for (const shot of shots.slice(0, room)) this.#place(shot);
+    this.element.lastChild.scrollIntoView({ block: "nearest" }); // on a phone it is far below
+    this.#check();
   }
 
-  async usable() {
-    await this.#inspected;
-    return [...this.#pictures].filter(({ isUsable }) => isUsable);
+  /** The pictures, once every one is checked. An unusable one has a `refusal`. */
+  async checked() {
+    await this.#check();
+    const pictures = [...this.#pictures];
+    const unchecked = pictures.find(({ isChecked }) => !isChecked);
+    if (unchecked) throw unchecked.trouble;
+    return pictures;
   }
 
   refuse(picture, reason) {
-    picture.isUsable = false;
+    Object.assign(picture, { isChecked: true, refusal: reason });
     fill(picture.verdict, h("span.refused", `Left out. ${reason}`));
   }
 
-  remove(pictures = this.#pictures) {
-    for (const picture of pictures) {
+  #place(shot) {
+    const name = shot.image.name ?? "From the camera";
+    const frame = h("div.frame", blobImage(shot.image, name));
+    const picture = { ...shot, name, frame, verdict: h("small", "Checking…") };
+    const remove = () => {
       this.#pictures.delete(picture);
-      picture.tile.remove();
-    }
-  }
-
-  #place(image) {
-    const name = image.name ?? "From the camera";
-    const frame = h("div.frame", blobImage(image, name));
-    const verdict = h("small", "Checking…");
-    const remove = button("Remove", () => this.remove([picture]), "link");
-    const tile = h("li", frame, h("small.hint", name), verdict, remove);
-    const picture = { image, frame, verdict, tile, isUsable: false };
+      (tile.nextSibling ?? tile.previousSibling)?.querySelector("button").focus();
+      tile.remove();
+    };
+    const caption = [h("small.hint", name), picture.verdict];
+    const tile = h("li", frame, caption, button("Remove", remove, "link"));
     this.#pictures.add(picture);
     this.element.append(tile);
-    return picture;
   }
 
-  async #judge(picture, known) {
+  #check() {
+    this.#checked = this.#checked.then(async () => {
+      for (const picture of this.#pictures) {
+        if (!picture.isChecked && this.element.isConnected) await this.#judge(picture);
+      }
+    });
+    return this.#checked;
+  }
+
+  async #judge(picture) {
     try {
-      const inspection = known ?? (await this.#inspector.postImages([picture.image]));
+      const inspection = picture.inspection ?? (await this.#inspector.postImages([picture.image]));
       picture.frame.append(outlines(inspection));
-      picture.isUsable = inspection.usable;
-      if (inspection.usable) fill(picture.verdict, count(inspection.knuckles.length, "knuckle"));
+      picture.isChecked = true;
+      if (inspection.usable) fill(picture.verdict, summary(inspection.knuckles));
       else this.refuse(picture, inspection.advice);
     } catch (error) {
-      this.refuse(picture, error.message);
+      picture.trouble = error;
+      if (OF_THE_FILE.includes(error.status)) this.refuse(picture, error.message);
+      else fill(picture.verdict, h("span.refused", `Not checked yet. ${error.message}`));
     }
   }
+}
+
+function summary(knuckles) {
+  const [{ hand }] = knuckles;
+  return `${count(knuckles.length, "knuckle")}${hand ? `, ${hand} hand` : ""}`;
 }

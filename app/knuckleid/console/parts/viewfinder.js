@@ -1,8 +1,8 @@
-// The live camera, with the service's outlines and advice. It takes only frames that are usable.
+// The camera's picture, with the service's outlines and advice, and the buttons that use it.
 
 import { button } from "./actions.js";
 import { grabFrame, listCameras, openCamera, WITHHELD } from "./camera.js";
-import { fill, h } from "./dom.js";
+import { fill, h, refill } from "./dom.js";
 import { choice } from "./fields.js";
 import { count } from "./format.js";
 import { row } from "./layout.js";
@@ -14,25 +14,27 @@ const REST_FACTOR = 2;
 const LEAST_REST_MS = 350;
 const BETWEEN_SHOTS_MS = 900; // long enough for the hand to move a little
 const AFTER_FAILURE_MS = 3000;
-const HOW = "Hold the back of your hand, flat, in front of a plain background.";
+const OUTDATED_MS = 2000; // a frame that the service takes longer over says nothing of the present
+const HOW = "Hold the back of your hand, flat, towards the camera.";
 
 export class Viewfinder {
   #visit;
-  #options;
+  #actions;
   #running;
-  #wanted = 0;
+  #task;
+  #onUsable;
   #video = h("video", { playsinline: true, "aria-label": "Camera" });
   #overlay = h("div");
   #stage = h("div.frame.stage", this.#video, this.#overlay);
   #advice = h("p", { role: "status" });
-  #controls = h("div.stack");
-  #shutter = button("", () => this.#want(this.#wanted ? 0 : this.#options.shots), "primary");
-  element = h("div.stack", this.#stage, this.#advice, this.#controls);
+  #buttons = row();
+  #chooser = h("div");
+  element = h("div.stack", this.#stage, this.#advice, this.#buttons, this.#chooser);
 
-  /** A press on `label` hands the next `shots` usable frames to `onFrame`, with inspections. */
-  constructor(visit, options) {
+  /** `actions` are the buttons to offer while the camera is on. */
+  constructor(visit, actions) {
     this.#visit = visit;
-    this.#options = options;
+    this.#actions = actions;
     this.#video.muted = true;
     this.#showOff();
     const lastUsed = sessionStorage.getItem("camera");
@@ -40,7 +42,40 @@ export class Viewfinder {
     else if (lastUsed) this.#start(lastUsed);
   }
 
+  /** Resolves to the next so many usable frames, with their inspections, or to none at all. */
+  take(wanted) {
+    const shots = [];
+    const label = () => `Waiting for ${count(wanted - shots.length, "clear picture")}… Cancel`;
+    const collect = (signal, cancel) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener("abort", () => reject(signal.reason));
+        this.#onUsable = (shot) => {
+          if (shots.push(shot) === wanted) resolve(shots);
+          else fill(cancel, label());
+        };
+      });
+    return this.#perform(label(), collect);
+  }
+
+  /** Ends what the camera has been asked to do. */
+  cancel() {
+    this.#task?.abort();
+  }
+
+  async #perform(label, work) {
+    const task = (this.#task = new AbortController());
+    const cancel = button(label, () => task.abort());
+    refill(this.#buttons, cancel);
+    try {
+      return await work(AbortSignal.any([task.signal, this.#visit.signal]), cancel);
+    } finally {
+      this.#task = this.#onUsable = null;
+      this.#showButtons();
+    }
+  }
+
   async #start(deviceId) {
+    this.cancel();
     this.#running?.abort();
     this.#running = new AbortController();
     const signal = AbortSignal.any([this.#running.signal, this.#visit.signal]);
@@ -56,19 +91,19 @@ export class Viewfinder {
   }
 
   #stop(trouble) {
+    this.cancel();
     this.#running.abort();
     sessionStorage.removeItem("camera");
     this.#showOff();
     if (trouble) this.#advise("bad", trouble);
-    this.#controls.querySelector("button").focus();
   }
 
   #showOff() {
     this.#video.srcObject = null;
     this.#stage.hidden = true;
     this.#advise("plain", HOW);
-    const start = button("Start camera", () => this.#start(), "primary");
-    fill(this.#controls, window.isSecureContext && row(start));
+    this.#showButtons();
+    fill(this.#chooser);
   }
 
   async #showOn(track, signal) {
@@ -76,64 +111,52 @@ export class Viewfinder {
     signal.throwIfAborted();
     const { deviceId, facingMode, aspectRatio } = track.getSettings();
     const onchange = ({ target }) => this.#start(target.value);
-    const chooser =
-      cameras.length > 1 && choice("Camera", "camera", cameras, { value: deviceId, onchange });
-    const hadFocus = this.#controls.contains(document.activeElement);
+    const chooser = choice("Camera", "camera", cameras, { value: deviceId, onchange });
     sessionStorage.setItem("camera", deviceId);
     track.addEventListener("ended", () => this.#stop("The camera was disconnected."));
     // People steer their hand best in a mirror. The frames that are sent are never mirrored.
     this.#stage.classList.toggle("mirrored", facingMode !== "environment");
     this.#stage.style.aspectRatio = aspectRatio;
     this.#stage.hidden = false;
-    this.#want(0);
-    fill(this.#overlay);
-    fill(
-      this.#controls,
-      row(
-        this.#shutter,
-        button("Stop camera", () => this.#stop()),
-      ),
-      chooser,
-    );
-    if (hadFocus) this.#shutter.focus();
+    this.#advise("plain", HOW);
+    this.#showButtons();
+    refill(this.#chooser, cameras.length > 1 && chooser);
+  }
+
+  #showButtons() {
+    const start = window.isSecureContext && button("Start camera", () => this.#start(), "primary");
+    const stop = button("Stop camera", () => this.#stop());
+    refill(this.#buttons, this.#stage.hidden ? start : [this.#actions, stop]);
   }
 
   /** Returns how long to rest. */
   async #inspect(signal) {
     const began = performance.now();
+    const advise = (...advice) => signal.aborted || this.#advise(...advice);
+    const late = setTimeout(advise, OUTDATED_MS, "warn", "Waiting for the service…");
+    const onUsable = this.#onUsable; // a frame from before the press may show somebody else
     try {
-      const frame = await grabFrame(this.#video);
+      const image = await grabFrame(this.#video);
       signal.throwIfAborted(); // no frame leaves once the camera is stopped
-      const inspection = await this.#visit.gallery.at("inspect").postImages([frame]);
-      signal.throwIfAborted();
+      const inspection = await this.#visit.gallery.at("inspect").postImages([image]);
       const rest = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
-      this.#guide(inspection);
-      if (!this.#wanted || !inspection.usable) return rest;
-      this.#want(this.#wanted - 1);
-      await this.#options.onFrame(frame, inspection);
-      return Math.max(rest, BETWEEN_SHOTS_MS);
+      const { usable, knuckles, advice } = inspection;
+      if (usable) advise("good", `${count(knuckles.length, "knuckle")} in view.`, inspection);
+      else advise("warn", advice, inspection);
+      if (!usable || !onUsable || onUsable !== this.#onUsable)
+        return Math.min(rest, AFTER_FAILURE_MS);
+      onUsable({ image, inspection });
+      return BETWEEN_SHOTS_MS;
     } catch (error) {
-      if (!signal.aborted) this.#advise("bad", error.message);
+      advise("bad", error.message);
       return AFTER_FAILURE_MS;
+    } finally {
+      clearTimeout(late);
     }
   }
 
-  #guide(inspection) {
-    fill(this.#overlay, outlines(inspection));
-    if (inspection.usable)
-      this.#advise("good", `${count(inspection.knuckles.length, "knuckle")} in view.`);
-    else this.#advise("warn", inspection.advice);
-  }
-
-  #want(shots) {
-    this.#wanted = shots;
-    fill(
-      this.#shutter,
-      shots ? `Waiting for ${count(shots, "clear picture")}… Cancel` : this.#options.label,
-    );
-  }
-
-  #advise(tone, text) {
+  #advise(tone, text, inspection) {
+    fill(this.#overlay, inspection && outlines(inspection));
     this.#advice.className = `notice advice ${tone}`;
     // A screen reader would read the same words again at each frame.
     if (this.#advice.textContent !== text) fill(this.#advice, text);
