@@ -21,7 +21,7 @@ export function identifyPage(visit) {
   const claim = h(
     "form.fields",
     { onsubmit: (event) => event.preventDefault(), oninput: () => attempt(() => null) },
-    idField("Verify against (optional)", "text"),
+    idField("Verify against", "text", { placeholder: "Optional" }),
     choice("Which is a", "kind", CLAIMS),
   );
   let latest;

@@ -43,7 +43,12 @@ async function filterFields({ gallery, parameters: { search, standing, group } }
   const groups = new Set([group, ...(await gallery.at("groups").all()).map(({ name }) => name)]);
   const standings = STANDINGS.split(" ").map((code) => [code, words(code)]);
   return [
-    field("Search ids and names", "search", { type: "search", maxlength: 200, value: search }),
+    field("Search", "search", {
+      type: "search",
+      placeholder: "Ids and names",
+      maxlength: 200,
+      value: search,
+    }),
     choice("Standing", "standing", [ANY, ...standings], { value: standing }),
     choice("Group", "group", [ANY, ...groups].filter(Boolean), { value: group }),
   ];

@@ -26,7 +26,7 @@ export function handsCard(visit, id) {
         unnamed > 0 &&
           h(
             "p.hint",
-            `${count(unnamed, "knuckle")} of a hand that is not known, as from a scanner.`,
+            `Enrolled with no known side, as from a scanner: ${count(unnamed, "knuckle")}.`,
           ),
       ];
     },
@@ -51,7 +51,7 @@ function hand(visit, id, side, all) {
         h("small.hint", time(newest)),
         h("small", visit.link("Replace", "enrol", { id, replace: true })),
       ]
-    : h("small.hint", "Not enrolled");
+    : h("small.hint", all.every(({ hand }) => hand) ? "Not enrolled" : "Not known");
   const caption = h("figcaption", h("strong", SIDES[side]), details);
   return h(newest ? "figure" : "figure.absent", drawnHand(side, fingers), caption);
 }
