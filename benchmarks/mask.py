@@ -22,7 +22,7 @@ from knuckleid.recognition.matching.shortlist import QUICK, WIDE, shortlist
 from knuckleid.recognition.training.fitting import train
 
 ENROLLED, FIRST_PROBE = 3, 7
-ROUNDS = {"nearest": QUICK._replace(shortlist=1, sieves=False), "quick": QUICK, "wide": WIDE}
+ROUNDS = {"nearest": QUICK._replace(shortlist=1, prefilters=False), "quick": QUICK, "wide": WIDE}
 
 
 def rivals(model: FeatureModel) -> dict[str, FeatureModel]:

@@ -24,8 +24,8 @@ from knuckleid.recognition.capture.reading import capture
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Probe
 from knuckleid.recognition.features.template import Template
-from knuckleid.recognition.features.tiles import ZERO, to_words
-from knuckleid.recognition.matching.index import Samples
+from knuckleid.recognition.features.tiles import ZERO
+from knuckleid.recognition.matching.index import VectorIndex
 from knuckleid.recognition.matching.shortlist import QUICK, shortlist
 from knuckleid.recognition.synthetic import synthetic_crop
 from knuckleid.services.installation import open_installation
@@ -59,7 +59,7 @@ def fill(settings: Settings, size: int) -> None:
             with database.write(durable=False) as db:
                 for number, (crop, template, vector) in zip(numbers, batch, strict=True):
                     subject = subjects.create(db, GALLERY_ID, f"distractor-{number}")
-                    facts = {"fingerprint": number.to_bytes(32), "quality": {}}
+                    facts = {"image_digest": number.to_bytes(32), "quality": {}}
                     sample = samples.add(db, cipher, subject, crop, template, **facts)
                     vectors.add(db, cipher, active.id, [(sample.id, subject.id, vector)])
                 galleries.advance(db, GALLERY_ID, len(batch))
@@ -102,11 +102,12 @@ def against_faiss(settings: Settings, probes: dict[str, bytes]) -> dict[str, flo
         cipher, active = installation.cipher, models.active(db, GALLERY_ID)
         model = activation.read_model(db, cipher, active)
         rows = [row for batch in vectors.batches(db, active.id, 0) for row in batch]
-        opened = (cipher.open(vectors.CONTENT, (active.id, r.sample_id), r.content) for r in rows)
+        opened = (cipher.open(vectors.CONTENT, (active.id, row[0]), row[-1]) for row in rows)
         stored = np.frombuffer(bytearray().join(opened), np.int8).reshape(len(rows), -1)
         keys = {subject: subjects.key_of(db, GALLERY_ID, subject) for subject in probes}
-    owners = np.array([row.subject_key for row in rows])
-    gallery = Samples(np.arange(len(rows)), owners, to_words(stored))
+    owners = np.array([row[1] for row in rows])
+    own = VectorIndex(model.dimensions)
+    own.add(range(len(rows)), owners, stored)
     faiss.omp_set_num_threads(1)
     index = faiss.IndexFlatIP(model.dimensions)
     index.add(stored.astype(np.float32))
@@ -115,7 +116,7 @@ def against_faiss(settings: Settings, probes: dict[str, bytes]) -> dict[str, flo
         probe = Probe(capture(image).knuckles[0].crop)
         floats = probe.queries(model, 0).T.copy().view(np.uint8) - np.float32(ZERO)
         started = time.perf_counter()
-        nearest = shortlist(model, probe, gallery, QUICK)
+        nearest = shortlist(model, probe, own.samples, QUICK)
         between = time.perf_counter()
         products, found = index.search(floats, QUICK.shortlist)
         faiss_times.append(time.perf_counter() - between)

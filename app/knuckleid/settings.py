@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     encryption_key: str | None = Field(None, repr=False)
     encryption_key_file: Path | None = None
+    hand_models_dir: Path | None = None
 
     threads: int = Field(4, ge=1)  # so that a wait for the database does not idle a process
     max_queued_requests: int = Field(64, ge=0)

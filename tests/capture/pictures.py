@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from knuckleid.recognition.capture.finder.axis import Axis
+from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.reading import capture
 
 
@@ -134,6 +134,22 @@ def wood(rng, shape):
     grain = _cloud(rng, shape, rng.uniform(1, 2), 40)
     rings = np.sin(np.arange(shape[1]) / rng.uniform(2, 5) + 1.5 * _cloud(rng, shape, 25, 70))
     return 140 + 8 * grain + 12 * rings + rng.normal(0, 2, shape)
+
+
+def rings(rng, shape):
+    y, x = np.indices(shape) - rng.uniform(0.3, 0.7, (2, 1, 1)) * np.reshape(shape, (2, 1, 1))
+    return _waves(rng, np.hypot(x, y / rng.uniform(1, 3)))
+
+
+def ribs(rng, shape):
+    y, x = np.indices(shape)
+    return _waves(rng, x + rng.uniform(2, 7) * np.sin(y / rng.uniform(8, 25)))
+
+
+def _waves(rng, phase):
+    wave = rng.uniform(5, 30) * np.sin(phase * 2 * np.pi / rng.uniform(7, 22))
+    fading = np.exp(-((np.linspace(-1, 1, phase.shape[1]) * rng.uniform(0.4, 1.8)) ** 2))
+    return 140 + fading * wave + rng.normal(0, rng.uniform(0, 3), phase.shape)
 
 
 def text(rng, shape):

@@ -10,6 +10,7 @@ from PIL import Image
 from sklearn.datasets import load_sample_images
 
 from knuckleid.recognition.capture.reading import Retake
+from knuckleid.recognition.enrolling import fault_for_enrolment
 from knuckleid.recognition.synthetic import synthetic_crop
 from knuckleid.recognition.synthetic.hands import draw_hand
 from tests.capture.pictures import (
@@ -18,6 +19,8 @@ from tests.capture.pictures import (
     blurred,
     captured,
     not_a_knuckle,
+    ribs,
+    rings,
     shrunk,
     stretched,
     to_bytes,
@@ -95,3 +98,16 @@ def test_a_picture_of_any_shape_gives_knuckles_or_advice(kind, width, height):
     result = captured(cv2.resize(not_a_knuckle(kind, width), (width, height)))
     assert result.size == (width, height)
     assert bool(result.knuckles) != bool(result.retake and result.retake.advice)
+
+
+@pytest.mark.parametrize("size", [(320, 240), (640, 360), (640, 480), (480, 640), (1280, 720)])
+def test_a_picture_of_a_cameras_size_is_no_crop_whatever_its_texture(size):
+    assert captured(cv2.resize(CROPS[0], size)).retake
+
+
+def test_rings_and_ribs_do_not_enrol_and_creases_do():
+    rng = np.random.default_rng(0)
+    results = [captured(to_bytes(kind(rng, (110, 220)))) for kind in (rings, ribs) * 30]
+    assert any(result.knuckles for result in results)  # the gate alone would let them in
+    assert all(map(fault_for_enrolment, results))
+    assert not any(fault_for_enrolment(captured(crop)) for crop in CROPS)

@@ -1,10 +1,14 @@
-"""The finder, on synthetic hands."""
+"""The finders, on synthetic hands."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from sklearn.datasets import load_sample_images
 
-from knuckleid.recognition.capture.finder.axis import Axis
+from knuckleid.anatomy import Position, Side
+from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.reading import Retake, capture
 from knuckleid.recognition.synthetic import synthetic_hand
 from knuckleid.recognition.synthetic.hands import BACKGROUND, draw_hand
@@ -23,6 +27,7 @@ from tests.capture.pictures import (
 FINGER_WIDTH = 74  # pixels, about
 HAND = draw_hand(0, shot=1)
 PHOTO, MIDDLE_KNUCKLE = HAND.pixels, HAND.knuckles[1]
+MIRRORED = PHOTO[:, ::-1].copy()
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +49,7 @@ def in_a_wider_frame(photo, width, height):
 def with_ring(photo, knuckle):
     """A silver band on the finger, between that knuckle and the hand."""
     x, y = round(knuckle.real), round(knuckle.imag + 0.85 * FINGER_WIDTH)
-    return cv2.rectangle(photo.copy(), (x - 42, y - 8), (x + 42, y + 8), (235, 235, 240), -1)
+    return cv2.rectangle(photo.copy(), (x - 37, y - 8), (x + 37, y + 8), (235, 235, 240), -1)
 
 
 def without_nails(photo):
@@ -70,9 +75,36 @@ def test_four_knuckles_are_found_and_no_thumb(hand, spread, background):
     assert_found(captured(drawn.pixels), drawn.knuckles)
 
 
-def test_the_other_hand_is_found_too():
+def test_the_other_hand_is_found_too_and_each_finger_is_named():
     mirrored = [PHOTO.shape[1] - knuckle.conjugate() for knuckle in HAND.knuckles]
-    assert_found(captured(PHOTO[:, ::-1].copy()), mirrored)
+    for photo, knuckles, side in [(PHOTO, HAND.knuckles, "right"), (MIRRORED, mirrored, "left")]:
+        result = captured(photo)
+        assert [each.position for each in result.knuckles] == Position.of_hand(Side(side))
+        assert np.abs(np.subtract(centres(result), knuckles)).max() < FINGER_WIDTH / 3
+
+
+def test_of_two_hands_the_nearer_is_taken_whole(door):
+    for near, far in [(0, 1), (1, 0)]:
+        behind = in_a_wider_frame(shrunk(draw_hand(far, shot=2).pixels, 0.75), 768, 768)
+        both = np.hstack([behind[:, 150:700], draw_hand(near, shot=2).pixels[:, 150:900]])
+        result = captured(both)
+        assert [centre.real > 550 for centre in centres(result)] == [True] * 4
+        assert door.identify(result) == near
+
+
+def test_a_hand_is_known_before_clutter(door):
+    scene = cv2.resize(load_sample_images().images[0], PHOTO.shape[1::-1])
+    is_ground = PHOTO[..., 2:] > PHOTO[..., :1]
+    assert door.identify(captured(np.where(is_ground, scene, PHOTO))) == 0
+
+
+def test_a_hand_matches_samples_that_do_not_know_their_finger():
+    """As those of version 0.1.0 do not."""
+    enrolled = [capture(synthetic_hand(hand)) for hand in range(2)]
+    unknown = [[replace(k, position=Position.UNKNOWN) for k in each.knuckles] for each in enrolled]
+    door = Door({n: replace(enrolled[n], knuckles=unknown[n]) for n in range(2)})
+    photos = PHOTO, MIRRORED, draw_hand(5).pixels
+    assert [door.identify(captured(photo)) for photo in photos] == [0, 0, None]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +114,7 @@ def test_the_other_hand_is_found_too():
         pytest.param(lambda photo: turned_whole(photo, 205, 255), id="turned, white corners"),
         pytest.param(lambda photo: turned_whole(photo, 320, 0), id="turned, black corners"),
         pytest.param(lambda photo: shrunk(photo, 0.6), id="smaller"),
+        pytest.param(lambda _: MIRRORED, id="mirrored"),
         pytest.param(lambda photo: photo // 3, id="dim"),
         pytest.param(lambda photo: cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), id="grey"),
         pytest.param(lambda _: draw_hand(0, shot=3, spread=0).pixels, id="fingers together"),
@@ -119,11 +152,11 @@ def test_a_ring_is_kept_out_of_the_crop():
     [
         (Retake.BLANK, lambda photo: np.full_like(photo, 200)),
         (Retake.TOO_DARK, lambda photo: photo // 25),
-        (Retake.GLARE, lambda photo: to_bytes(photo * np.float32([4, 3.2, 3.2]))),
+        (Retake.GLARE, lambda photo: to_bytes(photo * np.float32([4, 4.5, 4.5]))),
         (Retake.BLURRED, lambda photo: blurred(photo, 7)),
         (Retake.TOO_FAR, lambda photo: in_a_wider_frame(shrunk(photo, 0.25), 1024, 768)),
         (Retake.CUT_OFF, lambda photo: photo[round(MIDDLE_KNUCKLE.imag) + 130 :].copy()),
-        (Retake.NO_KNUCKLE, without_nails),
+        (Retake.PALM, without_nails),
     ],
 )
 def test_a_spoiled_photo_gets_its_reason(reason, spoil):

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
-from knuckleid.recognition.capture.finder.axis import Axis
-from knuckleid.recognition.capture.finder.site import CORE_LENGTH
+from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.reading import capture
+from knuckleid.recognition.capture.site import CUTTING
 from tests.capture.door import Door
 from tests.capture.pictures import (
     CHANGES,
@@ -144,7 +144,7 @@ def one_finger(path, rng):
     if whole(path).retake:
         return whole(path)
     corners = [complex(*corner) for corner in whole(path).knuckles[0].outline]
-    axis = Axis(np.mean(corners), (corners[1] - corners[0]) / CORE_LENGTH)
+    axis = Axis(np.mean(corners), (corners[1] - corners[0]) / CUTTING.core_length)
     return captured(cut_along(pixels_of(path), axis, (-4.5, 1.5), 2))
 
 

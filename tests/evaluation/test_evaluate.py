@@ -137,7 +137,8 @@ def test_one_knuckle_under_two_people_breaks_the_promise(tmp_path):
         tmp_path / "data", "ab", 4, lambda subject, shot: synthetic_image(0, 4 * subject + shot)
     )
     found = run(data, tmp_path / "out")
-    assert [it["is_kept"] for it in found.results["promises"]] == [False, False]
+    # Identify meets one of the two as a stranger. Verify holds each against the other.
+    assert [it["is_kept"] for it in found.results["promises"]] == [False, True]
     assert "More strangers got in than promised" in found.printed
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from knuckleid.anatomy import Position
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Probe
 from knuckleid.recognition.features.template import Template
@@ -12,10 +13,10 @@ from knuckleid.recognition.synthetic import synthetic_crop
 crop = cache(synthetic_crop)
 
 
-def gallery_of(crops, subjects, model=None):
+def gallery_of(crops, subjects, model=None, positions=Position.UNKNOWN):
     model = model or FeatureModel.builtin()
     gallery = Matcher(model, lambda ids: {i: Template.of(crops[i]) for i in ids})
-    gallery.add(range(len(crops)), subjects, model.vectors(crops))
+    gallery.add(range(len(crops)), subjects, model.vectors(crops), positions)
     return gallery
 
 

@@ -13,7 +13,7 @@ from knuckleid.recognition.features.model import (
 )
 from knuckleid.recognition.features.tiles import LANES, PEAK, to_values, to_words
 from knuckleid.recognition.matching import elastic
-from knuckleid.recognition.matching.elastic import CELL, REACH, Window
+from knuckleid.recognition.matching.elastic import CELL, REACH, Displacements
 from knuckleid.recognition.matching.index import similarities
 
 
@@ -92,7 +92,7 @@ def match(probe, reference, down, right, search):
 
 def check_match(rng, probe_shape, reference_shape, down, right):
     probe, reference = random_map(rng, *probe_shape), random_map(rng, *reference_shape)
-    search = Window(height=16, width=32, floor=0.02, stiffness=1.3)
+    search = Displacements(height=16, width=32, floor=0.02, stiffness=1.3)
     gain, *place = elastic.match(probe, reference, down, right, search)
     expected_gain, *expected_place = match(probe, reference, down, right, search)
     np.testing.assert_allclose(gain, expected_gain, rtol=1e-4, atol=1e-6)
@@ -128,14 +128,18 @@ def check_search(rng, selected, samples):
 
     vectors = random_values(rng, samples, model.dimensions)
     best = [(vectors @ each.T).max(axis=1) for each in (levels, levels * signs_of_bytes)]
-    np.testing.assert_array_equal(similarities(queries, to_words(vectors)), best)
+    rows = rng.permutation(samples)
+    found = similarities(queries, to_words(vectors), rows)
+    np.testing.assert_array_equal(found, np.array(best)[:, rows])
 
     for sign in (1, -1):  # the largest products that there are
         query, vector = (
             np.full((1, 128), 128 + PEAK, np.uint8),
             np.full((1, 4), sign * PEAK, np.int8),
         )
-        largest = similarities(query.repeat(4, axis=1).view(np.int32), to_words(vector))
+        largest = similarities(
+            query.repeat(4, axis=1).view(np.int32), to_words(vector), np.arange(1)
+        )
         assert largest[0] == 4 * sign * PEAK**2
 
 

@@ -9,7 +9,8 @@ from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching import template_cache
 from knuckleid.recognition.matching.confirmation import pair_score
 from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE
-from knuckleid.recognition.matching.matcher import Matcher, compare
+from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.recognition.matching.pairs import compare, references_of
 from tests.matching.changes import OF_PROBES
 from tests.matching.galleries import crop, enrolments, gallery_of, identify
 
@@ -76,9 +77,9 @@ def test_a_subject_can_be_passed_over(gallery):
 
 
 def test_compare_needs_no_gallery():
-    templates = [Template.of(crop(0, 0))]
-    assert compare([[Probe(crop(0, 1))]], templates, VERIFY_RATE).subject == 0
-    assert compare([[Probe(crop(1, 1))]], templates, VERIFY_RATE).subject is None
+    references = references_of([Probe(crop(0, 0))])
+    assert compare([Probe(crop(0, 1))], references, VERIFY_RATE).subject == 0
+    assert compare([Probe(crop(1, 1))], references, VERIFY_RATE).subject is None
 
 
 def test_additions_and_removals_hold_at_once():
@@ -114,3 +115,18 @@ def test_searches_stay_right_while_the_gallery_changes(monkeypatch):
         answers = pool.map(lambda finger: identify(gallery, crop(finger, 5)).subject, range(10))
         assert list(answers) == list(range(10))
         changes.result()
+
+
+def rings(seed):
+    """A regular pattern: any two of them score far above the threshold."""
+    y, x = np.indices((110, 220))
+    centre = 110 + 55j + 6 * np.exp(2j * seed)
+    return (140 + 20 * np.sin(abs(x + 1j * y - centre) / 2.2)).astype(np.uint8)
+
+
+@pytest.mark.parametrize("others", [[], [rings(2)]], ids=["alone", "among its kind"])
+def test_verify_holds_a_high_score_against_a_rival(others):
+    gallery = gallery_of([rings(0), *others], range(1 + len(others)))
+    result = gallery.verify([[Probe(rings(1))]], 0, VERIFY_RATE)
+    assert result.candidates[0].score > result.threshold
+    assert result.subject is None

@@ -53,7 +53,10 @@ def evaluate(
     from knuckleid.evaluation.report import print_sections, write_report
     from knuckleid.evaluation.score_file import write_scores
     from knuckleid.evaluation.summary import summarise
+    from knuckleid.recognition.capture.landmarks.networks import use_models_in
+    from knuckleid.settings import read_settings
 
+    use_models_in(read_settings().hand_models_dir)
     dataset = read_dataset(data)
     protocol = Protocol.for_dataset(dataset, enrol, probe_from, impostor_pairs, seed)
     if out:

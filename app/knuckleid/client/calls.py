@@ -91,13 +91,23 @@ class Client:
 
     # Samples
 
-    def enrol(self, subject_id: str, *images: Images, **details: object) -> s.Enrolment:
+    def enrol(
+        self,
+        subject_id: str,
+        *images: Images,
+        skip_unusable: bool = False,
+        replace: bool = False,
+        **details: object,
+    ) -> s.Enrolment:
         """Store the images and the `details`, such as `name` and `consent`: all, or none.
 
-        Creates the subject if new. A repeated image adds nothing.
+        Creates the subject if new. A repeated image adds nothing. With `skip_unusable`, unusable
+        images are named in the answer instead. `replace` first deletes the hand that they show.
         """
         texts = {"details": json.dumps(fields_of(s.EnrolmentDetails, **details))}
-        return self._upload(s.Enrolment, self._subject(subject_id, "samples"), images, data=texts)
+        options = {"skip_unusable": skip_unusable, "replace": replace}
+        path = self._subject(subject_id, "samples")
+        return self._upload(s.Enrolment, path, images, data=texts, params=options)
 
     enroll = enrol
 

@@ -14,8 +14,8 @@ from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.evaluation.dataset import Dataset
 from knuckleid.image_limits import MAX_IMAGE_BYTES
 from knuckleid.progress import Progress
-from knuckleid.recognition.capture.images import Crop
 from knuckleid.recognition.capture.reading import Retake, capture
+from knuckleid.recognition.pipeline import Shot, read_shot
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -56,9 +56,9 @@ def read_file(path: Path) -> bytes:
         raise UnreadableImageError(f"The file cannot be opened: {error.strerror}.") from error
 
 
-def read_crops(path: Path) -> list[Crop]:
-    """The usable knuckles of a readable image."""
-    return [knuckle.crop for knuckle in capture(read_file(path)).knuckles]
+def shot_of(path: Path) -> Shot:
+    """Of a readable image."""
+    return read_shot(0, read_file(path))
 
 
 def in_parallel(

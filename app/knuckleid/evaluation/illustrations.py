@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from knuckleid.evaluation.acquisition import read_crops
+from knuckleid.evaluation.acquisition import shot_of
 from knuckleid.evaluation.charts import cmc_chart, det_chart, histogram_chart
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.experiment import Contest, Experiment
@@ -79,6 +79,6 @@ def _thumbnail(dataset: Dataset, image: int) -> tuple[str, bytes]:
     """What the matcher saw: the image's knuckles, one under the other."""
     knuckles = [
         cv2.resize(crop, (THUMBNAIL_WIDTH, THUMBNAIL_WIDTH * crop.shape[0] // crop.shape[1]))
-        for crop in read_crops(dataset.paths[image])
+        for crop in (probe.crop for probe in shot_of(dataset.paths[image]).probes)
     ]
     return dataset.keys[image], cv2.imencode(".jpg", np.vstack(knuckles))[1].tobytes()

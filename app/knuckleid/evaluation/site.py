@@ -1,19 +1,21 @@
 """The service without its database: enrolled references, a trained model, and galleries of them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from knuckleid.errors import TooFewSamplesError
-from knuckleid.evaluation.acquisition import Survey, in_parallel, read_crops
+from knuckleid.evaluation.acquisition import Survey, in_parallel, shot_of
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.errors import UnusableDataError
 from knuckleid.evaluation.protocol import distinct
 from knuckleid.progress import Progress
 from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.enrolling import fault_for_enrolment
 from knuckleid.recognition.features.model import FeatureModel
-from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.recognition.matching.pairs import Reference, references_of
 from knuckleid.recognition.training.fitting import choose_samples, train
 
 
@@ -33,25 +35,26 @@ class Enrolled:
         progress: Progress,
     ) -> None:
         found = in_parallel(
-            lambda image: [(crop, Template.of(crop)) for crop in read_crops(dataset.paths[image])],
+            lambda image: _enrolled(dataset.paths[image]),
             references.tolist(),
             "Enrolling",
             progress,
         )
-        self.templates_of = {
-            int(image): [template for _, template in knuckles]
+        self.references_of = {
+            int(image): [reference for _, reference in knuckles]
             for image, knuckles in zip(references, found, strict=True)
         }
         stored = set(distinct(dataset, survey, references))  # a repeated upload adds nothing
         samples = [
-            (image, crop, template)
+            (image, crop, *reference)
             for image, knuckles in zip(references, found, strict=True)
             if image in stored
-            for crop, template in knuckles
+            for crop, reference in knuckles
         ]
         if not samples:
             raise UnusableDataError(_nothing_enrolled(dataset, survey))
-        images, crops, self._templates = zip(*samples, strict=True)
+        images, crops, self._templates, positions = zip(*samples, strict=True)
+        self._positions = np.array(positions)
         self._subject_of = dataset.subject_of[list(images)]
         self.subjects = np.unique(self._subject_of)
         self.model, self.is_trained = self._train(crops, trained_on, seed, progress)
@@ -60,7 +63,10 @@ class Enrolled:
     def gallery(self, subjects: Indices) -> Matcher:
         samples = np.flatnonzero(np.isin(self._subject_of, subjects))
         gallery = Matcher(self.model, lambda ids: {it: self._templates[it] for it in ids})
-        gallery.add(samples.tolist(), self._subject_of[samples].tolist(), self._vectors[samples])
+        subject_of, positions = self._subject_of[samples], self._positions[samples]
+        gallery.add(
+            samples.tolist(), subject_of.tolist(), self._vectors[samples], positions.tolist()
+        )
         return gallery
 
     def _train(
@@ -83,8 +89,16 @@ class Enrolled:
         return training.model, True
 
 
+def _enrolled(path: Path) -> list[tuple[Crop, Reference]]:
+    shot = shot_of(path)
+    probes = [] if fault_for_enrolment(shot.capture) else shot.probes
+    return list(zip((probe.crop for probe in probes), references_of(probes), strict=True))
+
+
 def _nothing_enrolled(dataset: Dataset, survey: Survey) -> str:
     reasons = survey.unreadable | {image: it.advice for image, it in survey.refused.items()}
+    if not reasons:
+        return "No reference image could be enrolled: they show regular patterns, not creases."
     first = min(reasons)
     return (
         f"No reference image could be enrolled. The first, {dataset.keys[first]}: {reasons[first]}"

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuckleid.evaluation.acquisition import in_parallel, read_crops
+from knuckleid.evaluation.acquisition import in_parallel, shot_of
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.site import Enrolled
 from knuckleid.progress import Progress
-from knuckleid.recognition.features.probe import Probe
-from knuckleid.recognition.matching.confirmation import pair_score
 from knuckleid.recognition.matching.decision import IDENTIFY_RATE, VERIFY_RATE, MatchResult
-from knuckleid.recognition.matching.matcher import Matcher, compare
+from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.recognition.matching.pairs import compare
+from knuckleid.recognition.pipeline import Shot, match_shots
 
 NO_SCORE = -100.0  # far below any real score, so that a refused image fails at any threshold
 NOBODY = -1
@@ -28,7 +28,7 @@ class TrialResult(NamedTuple):
     rank: float = np.inf  # of the probe's own subject among the candidates, from 1
 
 
-Judge = Callable[[Sequence[Probe], int, int], TrialResult]  # knuckles, their subject, the target
+Judge = Callable[[Shot, int, int], TrialResult]  # a probe, its subject, the target
 
 
 class Trial:
@@ -40,9 +40,9 @@ class Trial:
         self.scores, self.admitted, self.ranks = (np.full(len(images), it) for it in TrialResult())
         self._judge = judge
 
-    def attempt(self, image: int, subject: int, knuckles: Sequence[Probe]) -> None:
+    def attempt(self, image: int, subject: int, shot: Shot) -> None:
         for row in range(*np.searchsorted(self.images, [image, image + 1])):
-            outcome = self._judge(knuckles, subject, int(self.targets[row]))
+            outcome = self._judge(shot, subject, int(self.targets[row]))
             self.scores[row], self.admitted[row], self.ranks[row] = outcome
 
 
@@ -50,9 +50,9 @@ def run_trials(dataset: Dataset, trials: Sequence[Trial], progress: Progress) ->
     """An image becomes probes once, meets all its targets and is dropped: probes are large."""
 
     def attempt_all(image: int) -> None:
-        if knuckles := [Probe(crop) for crop in read_crops(dataset.paths[image])]:
+        if (shot := shot_of(dataset.paths[image])).probes:
             for trial in trials:
-                trial.attempt(image, int(dataset.subject_of[image]), knuckles)
+                trial.attempt(image, int(dataset.subject_of[image]), shot)
 
     images = np.unique(np.concatenate([trial.images for trial in trials]))
     in_parallel(attempt_all, images.tolist(), "Matching", progress)
@@ -61,13 +61,11 @@ def run_trials(dataset: Dataset, trials: Sequence[Trial], progress: Progress) ->
 def comparing(site: Enrolled) -> Judge:
     """One picture against one reference image."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, reference: int) -> TrialResult:
-        templates = site.templates_of[reference]
-        if not templates:
+    def judge(shot: Shot, subject: int, reference: int) -> TrialResult:
+        references = site.references_of[reference]
+        if not references:
             return TrialResult()
-        if len(knuckles) == len(templates) == 1:
-            return TrialResult(pair_score(knuckles[0], templates[0]))
-        return TrialResult(_outcome(compare([knuckles], templates, VERIFY_RATE), subject).score)
+        return TrialResult(_outcome(compare(shot.probes, references, VERIFY_RATE), subject).score)
 
     return judge
 
@@ -75,8 +73,8 @@ def comparing(site: Enrolled) -> Judge:
 def verifying(gallery: Matcher) -> Judge:
     """One picture against all samples of the subject that it claims to be."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, claimed: int) -> TrialResult:
-        return _outcome(gallery.verify([knuckles], claimed, VERIFY_RATE), subject)
+    def judge(shot: Shot, subject: int, claimed: int) -> TrialResult:
+        return _outcome(match_shots([shot], gallery, VERIFY_RATE, claimed), subject)
 
     return judge
 
@@ -84,8 +82,8 @@ def verifying(gallery: Matcher) -> Judge:
 def identifying(galleries: Sequence[Matcher]) -> Judge:
     """One picture against a whole gallery."""
 
-    def judge(knuckles: Sequence[Probe], subject: int, gallery: int) -> TrialResult:
-        return _outcome(galleries[gallery].identify([knuckles], IDENTIFY_RATE), subject)
+    def judge(shot: Shot, subject: int, gallery: int) -> TrialResult:
+        return _outcome(match_shots([shot], galleries[gallery], IDENTIFY_RATE), subject)
 
     return judge
 
@@ -94,15 +92,15 @@ def ranking(gallery: Matcher, subjects: Indices) -> Judge:
     """Identify names only a few candidates. The rest follow in the order of their verify scores."""
     verify = verifying(gallery)
 
-    def judge(knuckles: Sequence[Probe], subject: int, _: int) -> TrialResult:
-        decision = gallery.identify([knuckles], IDENTIFY_RATE)
+    def judge(shot: Shot, subject: int, _: int) -> TrialResult:
+        decision = match_shots([shot], gallery, IDENTIFY_RATE)
         outcome = _outcome(decision, subject)
         if outcome.rank < np.inf or subject not in subjects:
             return outcome
         listed = [candidate.subject for candidate in decision.candidates]
-        own = verify(knuckles, subject, subject).score
+        own = verify(shot, subject, subject).score
         rivals = np.setdiff1d(subjects, [*listed, subject]).tolist()
-        ahead = (rival for rival in rivals if verify(knuckles, subject, rival).score >= own)
+        ahead = (rival for rival in rivals if verify(shot, subject, rival).score >= own)
         return outcome._replace(rank=len(listed) + len(list(islice(ahead, RANKS))) + 1)
 
     return judge

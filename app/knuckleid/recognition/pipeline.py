@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
+from knuckleid.anatomy import Side
 from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.recognition.capture.reading import Capture, capture
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.features.probe import Probe
-from knuckleid.recognition.matching.decision import MatchResult
+from knuckleid.recognition.matching.decision import BEYOND_DOUBT, MatchResult
 from knuckleid.recognition.matching.matcher import Matcher
 
 
@@ -18,6 +20,15 @@ class Shot:
     position: int  # among the files
     capture: Capture
     probes: Sequence[Probe]  # one for each of its knuckles
+
+    @classmethod
+    def of(cls, position: int, found: Capture) -> Self:
+        return cls(position, found, [Probe(each.crop, each.position) for each in found.knuckles])
+
+    @property
+    def side(self) -> Side | None:
+        """Which hand it shows. None for a crop or a close-up."""
+        return self.probes[0].position.side if self.probes else None
 
 
 @dataclass(frozen=True)
@@ -43,11 +54,27 @@ def recognise(
     usable = [shot for shot in shots if shot.probes]
     if not usable and (retake := shots[0].capture.retake):
         return Recognition((), retake)
-    probes = [shot.probes for shot in usable]
     # Shortlist by EiFi, confirm elastically, fuse the fingers, and hold the best to the threshold.
+    found = match_shots(usable, matcher, rate, claimed)
+    # A poor picture that misses says nothing of whose hand it is.
+    doubt = doubt_about(usable) if found.subject is None else None
+    return Recognition(usable, doubt or found)
+
+
+def match_shots(
+    usable: Sequence[Shot], matcher: Matcher, rate: float, claimed: int | None = None
+) -> MatchResult:
+    if doubt_about(usable):  # no lockout counts its miss, so it must not be a useful guess
+        rate /= 10**BEYOND_DOUBT
+    probes = [shot.probes for shot in usable]
     if claimed is None:
-        return Recognition(usable, matcher.identify(probes, rate))
-    return Recognition(usable, matcher.verify(probes, claimed, rate))
+        return matcher.identify(probes, rate)
+    return matcher.verify(probes, claimed, rate)
+
+
+def doubt_about(usable: Sequence[Shot]) -> Retake | None:
+    doubts = [shot.capture.doubt for shot in usable]
+    return doubts[0] if all(doubts) else None
 
 
 def read_shots(files: Sequence[bytes]) -> list[Shot]:
@@ -61,8 +88,7 @@ def read_shots(files: Sequence[bytes]) -> list[Shot]:
 
 def read_shot(position: int, content: bytes) -> Shot:
     try:
-        found = capture(content)
+        return Shot.of(position, capture(content))
     except (UnreadableImageError, ImageTooLargeError) as error:
         error.image = position
         raise
-    return Shot(position, found, [Probe(knuckle.crop) for knuckle in found.knuckles])

@@ -1,17 +1,18 @@
-"""Compile the kernels, or load them from Numba's cache, before the first request needs them."""
+"""Load the models and the compiled kernels before the first request needs them."""
 
-from knuckleid.recognition.capture.reading import capture
+from knuckleid.recognition.capture.images import read_picture
+from knuckleid.recognition.capture.outline.close_ups import knuckles_in_close_up
 from knuckleid.recognition.features.model import FeatureModel
-from knuckleid.recognition.features.probe import Probe
 from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching.decision import IDENTIFY_RATE
 from knuckleid.recognition.matching.matcher import Matcher
+from knuckleid.recognition.pipeline import recognise
 from knuckleid.recognition.synthetic import synthetic_crop, synthetic_hand
 
 
 def warm_up() -> None:
-    crop, model = synthetic_crop(0), FeatureModel.builtin()
-    gallery = Matcher(model, lambda _: {0: Template.of(crop)})
-    gallery.add([0], [0], model.vectors([crop]))
-    gallery.identify([[Probe(crop)]], IDENTIFY_RATE)
-    capture(synthetic_hand(0))
+    crop, photo, model = synthetic_crop(0), synthetic_hand(0), FeatureModel.builtin()
+    matcher = Matcher(model, lambda _: {0: Template.of(crop)})
+    matcher.add([0], [0], model.vectors([crop]))
+    recognise([photo], matcher, IDENTIFY_RATE)
+    knuckles_in_close_up(read_picture(photo))

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from knuckleid.anatomy import FingerName, Side
 from knuckleid.schemas.base import Output
 from knuckleid.schemas.fields import (
     Card,
@@ -98,7 +99,14 @@ class Answer(Verdict):
     explanation: Explanation | None = _FOR_ADMINS
 
 
-class FoundKnuckle(Output):
+class OfFinger(Output):
+    """Both are null for a scanner's crop and for a close-up."""
+
+    hand: Side | None = None
+    finger: FingerName | None = None
+
+
+class FoundKnuckle(OfFinger):
     outline: Outline
     quality: Quality
 

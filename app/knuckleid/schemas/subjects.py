@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from knuckleid.schemas.base import Input, Output
+from knuckleid.schemas.decisions import OfFinger
 from knuckleid.schemas.events import Event
 from knuckleid.schemas.fields import (
     Cards,
@@ -100,7 +101,7 @@ class Subject(Output):
     last_active_at: Moment = Field(description="The last enrolment or match, to the minute.")
 
 
-class Sample(Output):
+class Sample(OfFinger):
     id: Id
     quality: Quality
     created_at: Moment
@@ -113,10 +114,17 @@ class EnrolmentDetails(SubjectDetails):
     unless_erased: bool = Field(False, description="Refuse an id that has ever been erased.")
 
 
+class SkippedImage(Output):
+    image: Count = Field(description="Its place in the request, counted from 0.")
+    reason: str = Field(examples=["blurred"])
+    advice: str = Field(examples=["The picture is blurred."])
+
+
 class Enrolment(Output):
     subject_id: SubjectId
     added: Count = Field(description="How many of the samples are new.")
     samples: list[Sample] = Field(description="One for each knuckle in the images.")
+    skipped: list[SkippedImage] = Field([], description="Only with `skip_unusable`.")
 
 
 class Erasure(Output):

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Column, Connection, bindparam, func, select
 
+from knuckleid.anatomy import FingerName, Position, Side
 from knuckleid.clock import now
 from knuckleid.storage import galleries
 from knuckleid.storage.encryption import Cipher
@@ -21,7 +22,16 @@ class SampleRow:
     id: int
     subject_key: int
     quality: dict[str, float]
+    position: int
     created_at: datetime
+
+    @property
+    def hand(self) -> Side | None:
+        return Position(self.position).side
+
+    @property
+    def finger(self) -> FingerName | None:
+        return Position(self.position).finger
 
 
 @dataclass(frozen=True)

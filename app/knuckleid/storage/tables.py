@@ -19,6 +19,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    SmallInteger,
     Table,
     Text,
     TypeDecorator,
@@ -165,6 +166,7 @@ samples = _numbered(
     _part_of("subject_key", "subjects", index=True),
     Column("fingerprint", LargeBinary, key="image_digest", nullable=False, index=True),
     Column("quality", Json, nullable=False),
+    Column("position", SmallInteger, nullable=False, server_default="0"),  # see anatomy.Position
     Column("created_at", Moment, nullable=False),
     Index(None, "gallery_id", "id"),
 )
@@ -211,6 +213,7 @@ vectors = Table(
     _part_of("model_id", "models", primary_key=True),
     _part_of("sample_id", "samples", primary_key=True, index=True),
     Column("subject_key", Id, nullable=False),  # the sample's, which spares the start a join
+    Column("position", SmallInteger, nullable=False, server_default="0"),  # likewise
     Column("content", Sealed, nullable=False),
 )
 

@@ -11,10 +11,15 @@ CONTENT: Column[bytes] = vectors.c.content
 _LOAD_BATCH = 8192
 
 _AFTER = (
-    select(vectors.c.sample_id, vectors.c.subject_key, CONTENT)
+    select(vectors.c.sample_id, vectors.c.subject_key, vectors.c.position, CONTENT)
     .where(vectors.c.model_id == bindparam("model_id"), vectors.c.sample_id > bindparam("after"))
     .order_by(vectors.c.sample_id)
     .limit(_LOAD_BATCH)
+)
+_ADD = vectors.insert().values(
+    position=select(samples.c.position)
+    .where(samples.c.id == bindparam("of_sample"))
+    .scalar_subquery()
 )
 
 
@@ -26,19 +31,20 @@ def add(
         {
             "model_id": model_id,
             "sample_id": sample_id,
+            "of_sample": sample_id,
             "subject_key": subject_key,
             "content": cipher.seal(CONTENT, (model_id, sample_id), vector),
         }
         for sample_id, subject_key, vector in entries
     ]
     if values:
-        db.execute(vectors.insert(), values)
+        db.execute(_ADD, values)
 
 
 def batches(
     db: Connection, model_id: int, after: int
-) -> Iterator[Sequence[tuple[int, int, bytes]]]:
-    """Entries as `add` takes them, still sealed, for the samples above `after`, by rising id."""
+) -> Iterator[Sequence[tuple[int, int, int, bytes]]]:
+    """For each sample above `after`, by rising id: its id, subject, position and sealed vector."""
     while batch := db.execute(_AFTER, {"model_id": model_id, "after": after}).all():
         yield batch
         after = batch[-1][0]

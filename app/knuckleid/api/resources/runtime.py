@@ -17,6 +17,7 @@ from knuckleid.api.resources.metrics import Metrics
 from knuckleid.api.resources.peers import Peers
 from knuckleid.api.resources.pools import ThreadPool
 from knuckleid.errors import UnavailableError
+from knuckleid.recognition.capture.landmarks.networks import use_models_in
 from knuckleid.recognition.warmup import warm_up
 from knuckleid.schemas import Caller
 from knuckleid.services.installation import Installation, open_installation
@@ -78,6 +79,7 @@ def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
         runtime = Runtime(
             installation, indexes, *pools, decoders, bodies, metrics, peers, heartbeat
         )
+        use_models_in(settings.hand_models_dir)
         warm_up()
         gc.freeze()  # else every full collection walks the libraries' objects, while a door waits
         runtime.refresh()

@@ -1,4 +1,6 @@
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Query, Response
 from pydantic import ValidationError
 
 from knuckleid.api.calls import Call
@@ -19,12 +21,21 @@ router = guarded_router("samples")
 
 _SAMPLES = SUBJECT + "/samples"
 _SAMPLE = _SAMPLES + "/{sample_id}"
-_REFUSALS = (DuplicateKnuckleError, UnusableImageError, ConsentRequiredError, ConflictError)
+_REFUSALS = (
+    DuplicateKnuckleError,
+    UnusableImageError,
+    ConsentRequiredError,
+    ConflictError,
+)
 _TEXTS = {
     "name": "The subject's name.",
     "consent": "Records consent with this statement.",
     "details": "A JSON object of further fields, as `POST subjects` takes them.",
 }
+Skip = Annotated[bool, Query(description="Enrol the usable images, and name the others.")]
+Replace = Annotated[
+    bool, Query(description="Delete the stored samples of each hand that the images show.")
+]
 
 
 @router.post(
@@ -32,10 +43,13 @@ _TEXTS = {
     status_code=201,
     **operation("Enrol images", STAFF, *_REFUSALS, images=SEVERAL, texts=_TEXTS),
 )
-async def enrol(call: Call, subject_id: SubjectId) -> Enrolment:
+async def enrol(
+    call: Call, subject_id: SubjectId, skip_unusable: Skip = False, replace: Replace = False
+) -> Enrolment:
     """All is stored or nothing. Creates the subject if new. A repeated image adds nothing."""
     images = await call.read_images()
-    return await call.in_gallery(enrolment.enrol, call.indexes, subject_id, images, _details(call))
+    asked = enrolment.Enrolling(subject_id, _details(call), skip_unusable, replace)
+    return await call.in_gallery(enrolment.enrol, call.indexes, asked, images)
 
 
 @router.get(_SAMPLES, **operation("List a subject's samples", STAFF))

@@ -46,8 +46,11 @@ class Limits:
 LIMITS = Limits()
 
 
-def judge(quality: Quality, min_sharpness: float) -> Retake | None:
-    """What is wrong with a crop whose finger lies across, or None if it is fit to match."""
+def judge(quality: Quality, min_sharpness: float, is_on_hand: bool = False) -> Retake | None:
+    """What is wrong with a crop whose finger lies across, or None if it is fit to match.
+
+    Where landmarks put it on a hand, its texture need not prove that it is skin.
+    """
     if quality.brightness < LIMITS.min_brightness:
         return Retake.TOO_DARK
     if quality.glare > LIMITS.max_glare:
@@ -56,11 +59,11 @@ def judge(quality: Quality, min_sharpness: float) -> Retake | None:
         return Retake.BLANK
     if quality.grain > LIMITS.max_grain:
         return Retake.NOISY
-    if _is_scene(quality) or _is_pattern(quality):
+    if not is_on_hand and (_is_scene(quality) or _is_pattern(quality)):
         return Retake.NO_KNUCKLE
     if quality.sharpness < min_sharpness or quality.contrast < LIMITS.min_contrast:
         return Retake.BLURRED
-    return None if _has_creases(quality) else Retake.NO_KNUCKLE
+    return None if is_on_hand or _has_creases(quality) else Retake.NO_KNUCKLE
 
 
 def is_plainly_knuckle(quality: Quality) -> bool:

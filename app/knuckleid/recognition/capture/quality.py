@@ -40,8 +40,8 @@ class Quality:
 
 
 def measure(crop: Crop) -> Quality:
-    grey = _middle(resize(crop.astype(np.float32), math.sqrt(MEASURING.pixels / crop.size)))
-    logs = np.log(_without_filled_corners(grey) + MEASURING.dark_offset)
+    grey = _measured(crop)
+    logs = _logs(grey)
     smooth = cv2.GaussianBlur(logs, (5, 5), 0.7)
     smoother = cv2.GaussianBlur(smooth, (9, 9), 1.5)
     creases = smooth - smoother
@@ -60,6 +60,19 @@ def measure(crop: Crop) -> Quality:
         edge=_edge(smooth),
         shading=_shading(grey),
     )
+
+
+def measured_logs(crop: Crop) -> Field:
+    """Its log brightness, at the size at which it is measured."""
+    return _logs(_measured(crop))
+
+
+def _measured(crop: Crop) -> Field:
+    return _middle(resize(crop.astype(np.float32), math.sqrt(MEASURING.pixels / crop.size)))
+
+
+def _logs(grey: Field) -> Field:
+    return np.asarray(np.log(_without_filled_corners(grey) + MEASURING.dark_offset))
 
 
 def _middle(grey: Field, margin: float = MEASURING.margin) -> Field:

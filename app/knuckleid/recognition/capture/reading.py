@@ -1,104 +1,55 @@
 """File bytes to usable knuckles: the one way in for enrolling, identifying and evaluating."""
 
-import hashlib
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from knuckleid.recognition.capture.gate import (
-    LIMITS,
-    is_plainly_knuckle,
-    judge,
-    may_hold_outline,
-)
-from knuckleid.recognition.capture.images import (
-    MAX_CROP_SIDE,
-    Crop,
-    Picture,
-    read_picture,
-    resize,
-    to_grey,
-)
-from knuckleid.recognition.capture.knuckle import Knuckle
-from knuckleid.recognition.capture.photos import knuckles_in_photo
-from knuckleid.recognition.capture.quality import Quality, measure
+from knuckleid.recognition.capture.images import Picture, read_picture
+from knuckleid.recognition.capture.knuckle import Capture, Knuckle
+from knuckleid.recognition.capture.landmarks.finding import find_hand
+from knuckleid.recognition.capture.landmarks.knuckles import knuckles_of_hand
+from knuckleid.recognition.capture.outline.close_ups import knuckles_in_close_up
+from knuckleid.recognition.capture.ready_made import ReadyMade, has_size_of_crop
 from knuckleid.recognition.capture.retake import Retake
 
-__all__ = ["Capture", "Knuckle", "Quality", "Retake", "capture"]
-
-MIN_SIDE = 40
-MAX_ASPECT = 10
-USUAL_CROP_ASPECT, MAX_CROP_ASPECT = 2.3, 3.2  # anything longer is a finger, not a knuckle
-# A crop's shape hints at how its finger lies. Near a square the creases decide; at 2:1, hardly.
-SHAPE_WEIGHT = 1.1
-SCANNER_PIXELS = 200 * 160  # scanners deliver fewer, and a finger with its background needs more
-MIN_PHOTO_PIXELS = 320 * 240  # a smaller picture was meant as a crop, and gets a crop's advice
-STRETCHED_BLACK, STRETCHED_WHITE = 16, 242  # hardly any skin reaches both by itself
-SKIN_TONES = 96, 198
-FAULTS_OF_ANY_PICTURE = (Retake.BLANK, Retake.TOO_DARK)
+__all__ = ["Capture", "Knuckle", "Retake", "capture"]
 
 
 @dataclass(frozen=True)
-class Capture:
-    size: tuple[int, int]  # width and height of the upright picture
-    knuckles: tuple[Knuckle, ...]  # the usable ones, at most four
-    retake: Retake | None  # set exactly when there are no knuckles
-    digest: bytes  # of the crops, so equal for files that hold the same pixels
+class Sizes:
+    """Of a picture, in pixels."""
+
+    least_side: int = 40  # fewer hold no creases
+    most_aspect: int = 10
+    least_side_for_hand: int = 140  # four fingers that are just wide enough, and their gaps
+
+
+SIZES = Sizes()
+# What the landmarks give for a finger by itself, or for fingers that fill the picture.
+FAULTS_OF_CLOSE_UPS = (Retake.CUT_OFF, Retake.NO_KNUCKLE, Retake.TILTED, Retake.TOO_FAR)
 
 
 def capture(content: bytes) -> Capture:
+    """The picture is a ready-made crop, a whole hand, or a close-up of fingers."""
     picture = read_picture(content)
-    found = _knuckles_in(picture)
-    if isinstance(found, Retake):
-        return Capture(picture.size, (), found, b"")
-    pixels = b"".join(knuckle.crop.tobytes() for knuckle in found)
-    return Capture(picture.size, found, None, hashlib.sha256(pixels).digest())
-
-
-def _knuckles_in(picture: Picture) -> tuple[Knuckle, ...] | Retake:
-    """The picture is either a ready-made crop or a photo to be searched."""
     short_side, long_side = sorted(picture.size)
-    if short_side < max(MIN_SIDE, long_side / MAX_ASPECT):
-        return Retake.TOO_SMALL
-    grey = to_grey(picture.overview)
-    crop = resize(grey, min(1, MAX_CROP_SIDE / max(grey.shape)))
-    whole = _as_knuckle(crop, picture.size)
-    fault = judge(whole.quality, LIMITS.min_crop_sharpness)
-    # A pale finger on a pale ground can pass the gate as a whole, so a hint starts a search.
-    hints_at_outline = may_hold_outline(whole.quality) and whole.crop.size > SCANNER_PIXELS
-    longest = short_side * (USUAL_CROP_ASPECT if hints_at_outline else MAX_CROP_ASPECT)
-    is_fit = fault is None and long_side <= longest
-    if is_fit and not hints_at_outline:
-        return (whole,)
-    found = knuckles_in_photo(picture, whole.quality)
-    if not isinstance(found, Retake):
-        return found
-    if is_fit:
-        return (whole,)
-    is_meant_as_crop = short_side * long_side < MIN_PHOTO_PIXELS
-    may_be_stretched = fault is Retake.NO_KNUCKLE and is_meant_as_crop and long_side <= longest
-    if may_be_stretched and (softer := _unstretched(crop, picture.size)):
-        return (softer,)
-    return fault if fault and (is_meant_as_crop or fault in FAULTS_OF_ANY_PICTURE) else found
+    if short_side < max(SIZES.least_side, long_side / SIZES.most_aspect):
+        return _captured(picture, Retake.TOO_SMALL)
+
+    crop = ReadyMade(picture) if has_size_of_crop(picture.size) else None
+    if crop and (knuckles := crop.beyond_doubt()):
+        return _captured(picture, knuckles)
+
+    hand = find_hand(picture.pixels) if short_side >= SIZES.least_side_for_hand else None
+    whole = knuckles_of_hand(picture, hand) if hand else None
+    if whole and whole.retake not in FAULTS_OF_CLOSE_UPS:
+        return whole
+
+    found = knuckles_in_close_up(picture)
+    if isinstance(found, Retake):
+        return whole or _captured(picture, (crop and crop.for_want_of_fingers()) or found)
+    return _captured(picture, found)
 
 
-def _unstretched(crop: Crop, size: tuple[int, int]) -> Knuckle | None:
-    """Auto-contrast and equalisation make skin as bold as a scene. This gives it back its tones."""
-    darkest, lightest = np.percentile(crop, (1, 99))
-    if darkest > STRETCHED_BLACK or lightest < STRETCHED_WHITE:
-        return None
-    knuckle = _as_knuckle(np.rint(np.interp(crop, (0, 255), SKIN_TONES)).astype(np.uint8), size)
-    return knuckle if is_plainly_knuckle(knuckle.quality) else None
-
-
-def _as_knuckle(crop: Crop, size: tuple[int, int]) -> Knuckle:
-    quality = measure(crop)
-    width, height = size
-    outline = ((0, 0), (width, 0), (width, height), (0, height))
-    elongation = math.log(width / height)
-    if quality.direction + SHAPE_WEIGHT * elongation * abs(elongation) >= 0:
-        return Knuckle(crop, outline, quality)
-    laid_down = np.ascontiguousarray(np.rot90(crop))
-    quality = replace(quality, direction=-quality.direction)
-    return Knuckle(laid_down, outline[1:] + outline[:1], quality)
+def _captured(picture: Picture, found: tuple[Knuckle, ...] | Retake) -> Capture:
+    if isinstance(found, Retake):
+        return Capture(picture.size, retake=found)
+    return Capture(picture.size, found)

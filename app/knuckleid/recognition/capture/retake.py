@@ -16,6 +16,8 @@ class Retake(StrEnum):
     TOO_FAR = "too_far"
     CUT_OFF = "cut_off"
     NO_KNUCKLE = "no_knuckle"
+    TILTED = "tilted"
+    PALM = "palm"
 
     @property
     def advice(self) -> str:
@@ -29,8 +31,10 @@ _ADVICE = {
     Retake.BLURRED: "The picture is blurred. Hold still, and move back if the camera cannot focus.",
     Retake.NOISY: "The picture is too grainy. Add light, so that the camera needs less gain.",
     Retake.TOO_SMALL: "The picture has too few pixels. Send it at the camera's full resolution.",
-    Retake.NO_HAND: "No hand was found. Show the back of your hand against a plain background.",
+    Retake.NO_HAND: "No hand was found. Hold the back of your whole hand up to the camera.",
     Retake.TOO_FAR: "The hand is too far away. Move it closer, until it fills the picture.",
     Retake.CUT_OFF: "The hand is cut off. Bring the whole of your fingers into the picture.",
     Retake.NO_KNUCKLE: "No knuckle creases are in view. Show the back of your fingers, held flat.",
+    Retake.TILTED: "The hand is tilted. Hold it flat, with its back square to the camera.",
+    Retake.PALM: "This is the palm. Turn your hand, so that its back faces the camera.",
 }

@@ -1,7 +1,10 @@
 """A crop to be recognised, in each pose in which the finger may have been held."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol
 
+from knuckleid.anatomy import Position
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.images import Crop
 from knuckleid.recognition.features.creases import coarse_creases, fine_creases, moved, surface_of
@@ -26,10 +29,24 @@ class _Turned:
 class Probe:
     """Each map is made when first needed, and kept. Most matches need only the upright ones."""
 
-    def __init__(self, crop: Crop) -> None:
-        self._upright = surface_of(crop)
+    def __init__(self, crop: Crop, position: Position = Position.UNKNOWN) -> None:
+        self.crop, self.position = crop, position
         self._turns: dict[int, _Turned] = {}
         self._queries: dict[tuple[FeatureModel, int], Words] = {}
+
+    @cached_property
+    def mirrored(self) -> "Probe":
+        """As a mirrored camera shows it."""
+        return Probe(self.crop[::-1].copy(), self.position.mirrored)
+
+    @cached_property
+    def reflected(self) -> "Probe":
+        """Its creases mirrored, but taken for the same finger: a stranger of just its kind."""
+        return Probe(self.mirrored.crop, self.position)
+
+    @cached_property
+    def _upright(self) -> Field:
+        return surface_of(self.crop)
 
     def queries(self, model: FeatureModel, turn: int) -> Words:
         """They serve both ways up."""
@@ -53,6 +70,16 @@ class Probe:
 
 
 Pictures = Sequence[Sequence[Probe]]  # for each picture, the knuckles in it
+
+
+class Positioned(Protocol):
+    @property
+    def position(self) -> Position: ...
+
+
+def is_hand(knuckles: Sequence[Positioned]) -> bool:
+    """Whether one picture's knuckles are those of a whole hand, each of a known finger."""
+    return any(knuckle.position for knuckle in knuckles)
 
 
 def _way_up(words: Words, pose: int) -> Words:

@@ -1,22 +1,29 @@
-"""How alike one probe and one template are: a coarse search for the pose, then a fine match."""
+"""How alike a probe and a template are: a coarse search for the pose, then a fine match."""
 
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
-from knuckleid.recognition.features.probe import POSES, Probe
+from knuckleid.recognition.features.probe import POSES, UPRIGHT, Probe
 from knuckleid.recognition.features.template import Template
-from knuckleid.recognition.matching.decision import VERIFY_RATE, threshold_for
-from knuckleid.recognition.matching.elastic import Window, match
+from knuckleid.recognition.matching.decision import VERIFY_RATE, Comparison, threshold_for
+from knuckleid.recognition.matching.elastic import Displacements, match
+from knuckleid.recognition.matching.lines import HAND_LINES, KNUCKLE_LINE
 
-# Crops of one finger lie up to a third of their height and a fifth of their length apart.
-COARSE_SEARCH = Window(height=24, width=48, floor=0.022, stiffness=1.3)
-SCREENING_SEARCH = COARSE_SEARCH._replace(height=16, width=32)
-FINE_SEARCH = Window(height=16, width=32, floor=0.02, stiffness=1.3)
-# A pose that fits this well ends the search for one. Strangers' coarse gains stay below 4.
-CLEAR_GAIN = 6.0
 
-# The share of strangers' pairs whose mean gain exceeds g is at most 10 ** -((g - ORIGIN) / DECADE).
-# docs/method.md says how the line was fitted.
-ORIGIN, DECADE = 1.82, 0.145
+class Confirming(NamedTuple):
+    """A change of any of these needs the lines in `lines.py` fitted again."""
+
+    # Crops of one finger lie up to a third of their height and a fifth of their length apart.
+    coarse: Displacements = Displacements(height=24, width=48, floor=0.022, stiffness=1.3)
+    # Enough for most crops, and for all that were cut by landmarks.
+    near: Displacements = Displacements(height=16, width=32, floor=0.022, stiffness=1.3)
+    fine: Displacements = Displacements(height=16, width=32, floor=0.02, stiffness=1.3)
+    clear_gain: float = 6.0  # ends the search for a pose; strangers' coarse gains stay below 4
+    coarse_share: float = 0.2  # of a hand's gain, since the coarse map outlasts a camera's blur
+
+
+CONFIRMING = Confirming()
 
 
 class Alignment(NamedTuple):
@@ -28,9 +35,29 @@ class Alignment(NamedTuple):
 
 def pair_score(probe: Probe, template: Template) -> float:
     """A stranger's knuckle reaches a score of s at most once in 10 ** s tries."""
-    _, down, right, pose = best_alignment(probe, template)
-    gain, _, _ = match(probe.fine(pose), template.fine, 2 * down, 2 * right, FINE_SEARCH)
-    return (gain - ORIGIN) / DECADE
+    return KNUCKLE_LINE.score(knuckle_gain(probe, template))
+
+
+def knuckle_gain(probe: Probe, template: Template) -> float:
+    return _fine_gain(probe, template, best_alignment(probe, template))
+
+
+def hand_score(gains: Sequence[float]) -> float:
+    """On the scale of `pair_score`, from the `finger_gain` of each finger that two hands share."""
+    return HAND_LINES[len(gains)].score(fmean(gains))
+
+
+def hand_comparison(subject: int, gains: Mapping[tuple[int, int], float]) -> Comparison:
+    """From the gain of each pair of a probe's knuckle and a sample. It names the best pair."""
+    knuckle, sample = max(gains, key=gains.__getitem__)
+    return Comparison(subject, sample, hand_score(list(gains.values())), 0, knuckle)
+
+
+def finger_gain(probe: Probe, template: Template, near: Alignment | None = None) -> float:
+    """For crops that landmarks have laid out alike. `near` saves aligning them again."""
+    near = near or near_alignment(probe, template)
+    fine = _fine_gain(probe, template, near)
+    return fine + CONFIRMING.coarse_share * (near.gain - fine)
 
 
 def is_same_finger(probe: Probe, template: Template) -> bool:
@@ -40,13 +67,18 @@ def is_same_finger(probe: Probe, template: Template) -> bool:
 def best_alignment(probe: Probe, template: Template) -> Alignment:
     tried = []
     for pose in range(len(POSES)):
-        gain, down, right = match(probe.coarse(pose), template.coarse, 0, 0, COARSE_SEARCH)
-        tried.append(Alignment(gain, down, right, pose))
-        if gain >= CLEAR_GAIN:
+        found = match(probe.coarse(pose), template.coarse, 0, 0, CONFIRMING.coarse)
+        tried.append(Alignment(*found, pose))
+        if tried[-1].gain >= CONFIRMING.clear_gain:
             break
     return max(tried)
 
 
-def screening_gain(probe: Probe, template: Template, pose: int) -> float:
-    """A rough likeness, far cheaper than `pair_score`. It decides nothing."""
-    return match(probe.coarse(pose), template.coarse, 0, 0, SCREENING_SEARCH)[0]
+def near_alignment(probe: Probe, template: Template, pose: int = UPRIGHT) -> Alignment:
+    """Far cheaper than `best_alignment`. Its gain is a rough likeness, which screens samples."""
+    return Alignment(*match(probe.coarse(pose), template.coarse, 0, 0, CONFIRMING.near), pose)
+
+
+def _fine_gain(probe: Probe, template: Template, coarse: Alignment) -> float:
+    fine = probe.fine(coarse.pose)
+    return match(fine, template.fine, 2 * coarse.down, 2 * coarse.right, CONFIRMING.fine)[0]

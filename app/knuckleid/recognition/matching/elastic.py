@@ -48,7 +48,7 @@ class Discount(NamedTuple):
 DISCOUNT = Discount()
 
 
-class Window(NamedTuple):
+class Displacements(NamedTuple):
     height: int  # how many displacements are tried; a multiple of 8
     width: int  # and of 16
     floor: float  # of the full correlation; keeps a nearly blank block from earning by chance
@@ -57,7 +57,7 @@ class Window(NamedTuple):
 
 @kernel
 def match(
-    probe: Words, reference: Words, down: int, right: int, search: Window
+    probe: Words, reference: Words, down: int, right: int, search: Displacements
 ) -> tuple[float, int, int]:
     """The best mean gain of a block, and the middle block's displacement (down, right) there.
 
@@ -76,7 +76,9 @@ def match(
 
 
 @kernel
-def block_gains(probe: Words, reference: Words, down: int, right: int, search: Window) -> Tables:
+def block_gains(
+    probe: Words, reference: Words, down: int, right: int, search: Displacements
+) -> Tables:
     """What each block earns at each displacement."""
     cells = _cell_correlations(probe, reference, down, right, search)
     rows, columns, size = cells.shape[0] - 1, cells.shape[1] - 1, cells.shape[2]
@@ -96,7 +98,7 @@ def block_gains(probe: Words, reference: Words, down: int, right: int, search: W
 
 
 @kernel
-def solve(tables: Tables, search: Window) -> None:
+def solve(tables: Tables, search: Displacements) -> None:
     """Add to each block's table the best that the blocks which hang on it can earn."""
     rows, columns, size = tables.shape
     spine, root = rows // 2, columns // 2
@@ -114,7 +116,7 @@ def solve(tables: Tables, search: Window) -> None:
 
 @kernel
 def _cell_correlations(
-    probe: Words, reference: Words, down: int, right: int, search: Window
+    probe: Words, reference: Words, down: int, right: int, search: Displacements
 ) -> Words:
     rows, columns = round(reference.shape[0] / CELL), round(reference.shape[1] / CELL)
     height, width = rows * CELL, columns * CELL
@@ -140,7 +142,7 @@ def _cell_correlations(
 
 
 @kernel
-def _discount(table: Tables, energy: np.float32, search: Window, scratch: Tables) -> None:
+def _discount(table: Tables, energy: np.float32, search: Displacements, scratch: Tables) -> None:
     """Measure each gain against what the block would earn elsewhere.
 
     That is its mean over all displacements, and its means along the same row and column of them.
@@ -169,7 +171,7 @@ def _discount(table: Tables, energy: np.float32, search: Window, scratch: Tables
 
 
 @kernel
-def _hand_on(child: Tables, parent: Tables, search: Window, scratch: Tables) -> None:
+def _hand_on(child: Tables, parent: Tables, search: Displacements, scratch: Tables) -> None:
     """Sideways into the scratch table, which has spare rows, then up and down into the parent."""
     cost, first = np.float32(search.stiffness), REACH * search.width + REACH
     for at in range(len(child) - 2 * REACH):

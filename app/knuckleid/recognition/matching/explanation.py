@@ -6,7 +6,7 @@ import numpy as np
 
 from knuckleid.recognition.features.probe import POSES, Probe
 from knuckleid.recognition.features.template import Template
-from knuckleid.recognition.matching.confirmation import FINE_SEARCH, best_alignment
+from knuckleid.recognition.matching.confirmation import CONFIRMING, best_alignment
 from knuckleid.recognition.matching.elastic import CELL, REACH, Tables, block_gains, solve
 
 STRONG_GAIN = 9  # what the better blocks of a true match earn; a stranger's earn about 3
@@ -31,16 +31,16 @@ def explain(probe: Probe, template: Template) -> list[BlockMatch]:
     """Where the match behind `pair_score` put each block of the template."""
     _, down, right, pose = best_alignment(probe, template)
     fine = probe.fine(pose)
-    gains = block_gains(fine, template.fine, 2 * down, 2 * right, FINE_SEARCH)
+    gains = block_gains(fine, template.fine, 2 * down, 2 * right, CONFIRMING.fine)
     rows, columns = gains.shape[:2]
     # Points are complex numbers here, measured from the middle of their map.
-    first = complex(2 * right - FINE_SEARCH.width // 2, 2 * down - FINE_SEARCH.height // 2)
+    first = complex(2 * right - CONFIRMING.fine.width // 2, 2 * down - CONFIRMING.fine.height // 2)
     unturn = np.exp(1j * np.radians(POSES[pose]))
     height, width = template.fine.shape
     matches = []
     for (row, column), place in _best_places(gains).items():
         centre = CELL * complex(column - (columns - 1) / 2, row - (rows - 1) / 2)
-        shift = first + complex(place % FINE_SEARCH.width, place // FINE_SEARCH.width)
+        shift = first + complex(place % CONFIRMING.fine.width, place // CONFIRMING.fine.width)
         found = complex((centre + shift) * unturn)
         matches.append(
             BlockMatch(
@@ -59,10 +59,10 @@ def explain(probe: Probe, template: Template) -> list[BlockMatch]:
 def _best_places(gains: Tables) -> dict[Block, int]:
     """Walk the solved tree outwards from its root."""
     totals = gains.copy()
-    solve(totals, FINE_SEARCH)
+    solve(totals, CONFIRMING.fine)
     rows, columns, size = totals.shape
     spine, root = rows // 2, columns // 2
-    displacements = np.stack(np.divmod(np.arange(size), FINE_SEARCH.width), axis=1)
+    displacements = np.stack(np.divmod(np.arange(size), CONFIRMING.fine.width), axis=1)
     places = {(spine, root): int(totals[spine, root].argmax())}
     outwards = sorted(
         np.ndindex(rows, columns), key=lambda b: (abs(b[0] - spine), abs(b[1] - root))
@@ -70,7 +70,7 @@ def _best_places(gains: Tables) -> dict[Block, int]:
     for row, column in outwards[1:]:
         parent = (spine, _nearer(column, root)) if row == spine else (_nearer(row, spine), column)
         steps = np.abs(displacements - displacements[places[parent]])
-        net = totals[row, column] - FINE_SEARCH.stiffness * steps.sum(axis=1)
+        net = totals[row, column] - CONFIRMING.fine.stiffness * steps.sum(axis=1)
         places[row, column] = int(np.where(steps.max(axis=1) <= REACH, net, -np.inf).argmax())
     return places
 

@@ -1,10 +1,12 @@
 """One request's knuckles against samples: shortlist by EiFi, screen, confirm and fuse."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from knuckleid.anatomy import Position
 from knuckleid.recognition.features.model import FeatureModel
-from knuckleid.recognition.features.probe import Pictures, Probe
-from knuckleid.recognition.matching.confirmation import pair_score, screening_gain
+from knuckleid.recognition.features.probe import Pictures, Probe, is_hand
+from knuckleid.recognition.matching.confirmation import near_alignment, pair_score
 from knuckleid.recognition.matching.decision import (
     BEYOND_DOUBT,
     Comparison,
@@ -13,53 +15,82 @@ from knuckleid.recognition.matching.decision import (
     threshold_for,
 )
 from knuckleid.recognition.matching.fusion import fused, likeliest_subject, tries_of
+from knuckleid.recognition.matching.hand_search import confirm_hands
 from knuckleid.recognition.matching.index import Samples
-from knuckleid.recognition.matching.shortlist import WIDE, Round, finalists, shortlist
+from knuckleid.recognition.matching.shortlist import SCREENING, WIDE, Round, finalists, shortlist
 from knuckleid.recognition.matching.template_cache import TemplateCache
 
 
 class Search:
+    """A hand meets enrolled hands as a whole. Everything else meets knuckle by knuckle.
+
+    A hand is also tried mirrored, since either camera may be.
+    """
+
     def __init__(self, model: FeatureModel, templates: TemplateCache, pictures: Pictures) -> None:
         self._model, self._templates, self._pictures = model, templates, pictures
+        self._hands = sum(map(is_hand, pictures))
+        self._views = (False, True) if self._hands else (False,)  # whether mirrored
         self._scores: dict[tuple[Probe, int], float] = {}  # a later round meets some pairs again
 
     def run(self, samples: Samples, rate: float, rounds: Sequence[Round]) -> MatchResult:
         """Each picture goes through the rounds until one leaves no doubt."""
+        singly = samples.at(Position.UNKNOWN) if self._hands == len(self._pictures) else samples
         tries = tries_of(self._pictures)
-        comparisons = len(samples.ids) * tries
+        comparisons = len(singly) * tries * len(self._views)
+        comparisons += self._hands and self._hands * samples.hands
         certain = threshold_for(rate, comparisons) + BEYOND_DOUBT
         confirmed: list[Comparison] = []
         for picture in range(len(self._pictures)):
-            for round_ in rounds:
-                found = list(self._confirm(picture, samples, round_))
+            for round_, mirrored in ((r, view) for r in rounds for view in self._views):
+                found = [
+                    *self._as_hand(picture, mirrored, samples, round_),
+                    *self._singly(picture, mirrored, singly, round_),
+                ]
                 confirmed += found
                 if any(each.score >= certain for each in found):
                     break
         if confirmed and tries > 1 and all(each.score < certain for each in confirmed):
-            confirmed += self._fuse(samples.of(likeliest_subject(confirmed)))
+            own = singly.of(likeliest_subject(confirmed))
+            confirmed += [each for view in self._views for each in self._fuse(own, view)]
         return decide(confirmed, rate, comparisons)
 
-    def _confirm(self, picture: int, samples: Samples, round_: Round) -> Iterator[Comparison]:
-        for knuckle, probe in enumerate(self._pictures[picture]):
+    def _probes(self, picture: int, mirrored: bool) -> Sequence[Probe]:
+        return [probe.mirrored if mirrored else probe for probe in self._pictures[picture]]
+
+    def _as_hand(
+        self, picture: int, mirrored: bool, samples: Samples, round_: Round
+    ) -> Iterator[Comparison]:
+        if is_hand(self._pictures[picture]):
+            probes = self._probes(picture, mirrored)
+            for found in confirm_hands(self._model, self._templates, probes, samples, round_):
+                yield replace(found, picture=picture, mirrored=mirrored)
+
+    def _singly(
+        self, picture: int, mirrored: bool, samples: Samples, round_: Round
+    ) -> Iterator[Comparison]:
+        for knuckle, probe in enumerate(self._probes(picture, mirrored) if len(samples) else ()):
             nearest = shortlist(self._model, probe, samples, round_)
             templates = self._templates.get(entry.sample_id for entry in nearest)
-            screened = [
-                (screening_gain(probe, templates[entry.sample_id], entry.pose), entry)
-                for entry in nearest
-                if entry.sample_id in templates
-            ]
-            for subject, sample_id, _ in finalists(screened, round_):
-                if (probe, sample_id) not in self._scores:
-                    self._scores[probe, sample_id] = pair_score(probe, templates[sample_id])
-                yield Comparison(
-                    subject, sample_id, self._scores[probe, sample_id], picture, knuckle
+            best_poses = {
+                entry.sample_id: (gain, entry)
+                for gain, entry in sorted(
+                    (near_alignment(probe, templates[entry.sample_id], entry.pose).gain, entry)
+                    for entry in nearest
+                    if entry.sample_id in templates
                 )
+            }
+            for subject, sample, _ in finalists(
+                best_poses.values(), round_, SCREENING.promising_gain
+            ):
+                if (probe, sample) not in self._scores:
+                    self._scores[probe, sample] = pair_score(probe, templates[sample])
+                score = self._scores[probe, sample]
+                yield Comparison(subject, sample, score, picture, knuckle, mirrored)
 
-    def _fuse(self, own: Samples) -> list[Comparison]:
+    def _fuse(self, own: Samples, mirrored: bool) -> list[Comparison]:
         """Try every finger against one subject's samples, also those that did not stand out."""
-        confirmed = [
-            candidate
-            for picture in range(len(self._pictures))
-            for candidate in self._confirm(picture, own, WIDE)
-        ]
-        return confirmed + fused(self._pictures, confirmed, len(own.ids))
+        every = range(len(self._pictures))
+        confirmed = [each for at in every for each in self._singly(at, mirrored, own, WIDE)]
+        pictures = [self._probes(picture, mirrored) for picture in every]
+        return confirmed + fused(pictures, confirmed, len(own))

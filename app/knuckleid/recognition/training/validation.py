@@ -71,5 +71,8 @@ class Validation:
 
     def _nearness(self, model: FeatureModel) -> NDArray[np.int32]:
         vectors = to_words(model.vectors_of_grids(self._references))
+        rows = np.arange(len(vectors))
         # Upright only: a knuckle upside down is one of its mirrors, and so a rival here.
-        return np.stack([similarities(model.queries(probe), vectors)[0] for probe in self._probes])
+        return np.stack(
+            [similarities(model.queries(probe), vectors, rows)[0] for probe in self._probes]
+        )

@@ -42,12 +42,13 @@ def explanation(access: Access, finding: Finding) -> Explanation | None:
         reference = read_crops(db, access.installation.cipher, [best.sample_id]).get(best.sample_id)
     if owner is None or reference is None:
         return None
-    picture = finding.pictures[best.picture]
-    blocks = explain(picture.probes[best.knuckle], Template.of(reference))
+    seen = finding.pictures[best.picture].probes[best.knuckle]
+    probe = seen.mirrored if best.mirrored else seen
+    blocks = explain(probe, Template.of(reference))
     return Explanation(
         subject_id=owner.external_id,
         sample_id=best.sample_id,
-        probe=_png(picture.capture.knuckles[best.knuckle].crop),
+        probe=_png(probe.crop),
         reference=_png(reference),
         blocks=[Block.model_validate(block) for block in blocks],
     )

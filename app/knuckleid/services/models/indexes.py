@@ -126,14 +126,16 @@ class Indexes:
 
     def _add_new_samples(self, db: Connection, index: Index) -> None:
         for batch in vectors.batches(db, index.model_id, index.newest_sample):
-            sample_ids, subject_keys, contents = [], [], []
-            for sample_id, subject_key, sealed in batch:
+            sample_ids, subject_keys, positions, contents = [], [], [], []
+            for sample_id, subject_key, position, sealed in batch:
                 if content := self._open_vector(db, index, sample_id, sealed):
                     sample_ids.append(sample_id)
                     subject_keys.append(subject_key)
+                    positions.append(position)
                     contents.append(content)
             matrix = np.frombuffer(bytearray().join(contents), np.int8)
-            index.search.add(sample_ids, subject_keys, matrix.reshape(-1, index.model.dimensions))
+            matrix = matrix.reshape(-1, index.model.dimensions)
+            index.search.add(sample_ids, subject_keys, matrix, positions)
             index.newest_sample = batch[-1][0]
 
     def _open_vector(self, db: Connection, index: Index, sample_id: int, sealed: bytes) -> bytes:

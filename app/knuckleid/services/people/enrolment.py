@@ -14,18 +14,28 @@ from knuckleid.errors import (
     UnusableImageError,
 )
 from knuckleid.recognition.capture.images import encode_crop
+from knuckleid.recognition.enrolling import fault_for_enrolment
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.matching.decision import DUPLICATE_RATE
 from knuckleid.recognition.matching.matcher import Matcher
 from knuckleid.recognition.pipeline import Shot, read_shots
-from knuckleid.schemas import Enrolment, EnrolmentDetails, EventType, NewConsent, Sample
+from knuckleid.schemas import (
+    Enrolment,
+    EnrolmentDetails,
+    EventType,
+    NewConsent,
+    Sample,
+    SkippedImage,
+)
 from knuckleid.services.access import Access
 from knuckleid.services.consent_rule import lacks_consent
 from knuckleid.services.decisions.matching import reaches_threshold
 from knuckleid.services.models.indexes import Index, Indexes
 from knuckleid.services.people import consent, erasure
+from knuckleid.services.people import samples as sample_service
 from knuckleid.services.people import subjects as subject_service
+from knuckleid.services.people.hands import CheckedHands, check_hands
 from knuckleid.services.pictures import image_digest, quality_of
 from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import galleries, samples, subjects, vectors
@@ -37,52 +47,75 @@ MAX_SAMPLES = 256  # of one subject; bounds the time of a verify and the size of
 
 
 @dataclass(frozen=True)
+class Enrolling:
+    """A request to enrol, apart from its pictures."""
+
+    subject_id: str
+    details: EnrolmentDetails
+    skip_unusable: bool = False
+    replace: bool = False  # the stored samples of each hand that the pictures show
+
+
+@dataclass(frozen=True)
 class _Draft:
     """A sample, ready to store."""
 
     crop: bytes
     template: bytes
     vector: bytes
-    quality: dict[str, float]
+    facts: dict[str, object]
 
 
-def enrol(
-    access: Access,
-    indexes: Indexes,
-    subject_id: str,
-    images: Sequence[bytes],
-    details: EnrolmentDetails,
+def enrol(access: Access, indexes: Indexes, asked: Enrolling, images: Sequence[bytes]) -> Enrolment:
+    pictures, skipped = [], []
+    for shot in read_shots(images):
+        if (fault := fault_for_enrolment(shot.capture)) is None:
+            pictures.append(shot)
+        else:
+            skipped.append(SkippedImage(image=shot.position, reason=fault, advice=fault.advice))
+    if skipped and not (asked.skip_unusable and pictures):
+        first = skipped[0]
+        raise UnusableImageError(first.advice, image=first.image, reason=first.reason)
+    enrolment = enrol_shots(access, indexes, asked, pictures)
+    enrolment.skipped = skipped
+    return enrolment
+
+
+def enrol_shots(
+    access: Access, indexes: Indexes, asked: Enrolling, shots: Sequence[Shot]
 ) -> Enrolment:
-    """Enrol the images. The slow work comes before the lock, so enrolments run side by side."""
-    pictures = read_shots(images)
-    _require_usable(pictures)
+    """The slow work comes before the lock, so that enrolments run side by side."""
     gallery = access.gallery
     while True:
         index = indexes.current_or_repair(gallery)
         searched_up_to = index.newest_sample
-        _refuse_knuckles_of_others(access, index, subject_id, pictures)
-        drafts = [_drafts(index.model, picture) for picture in pictures]
+        _refuse_knuckles_of_others(access, index, asked.subject_id, shots)
+        hands = check_hands(access, asked.subject_id, shots, replace=asked.replace)
+        drafts = [_drafts(index.model, picture) for picture in hands.shots]
         with locked_gallery(access) as (db, gallery):
-            if gallery.model_id != index.model_id:
-                continue  # a new model took over meanwhile, and needs other vectors
-            subject = _consenting_subject(db, access, gallery, subject_id, details)
+            # A new model needs other vectors, and another enrolment may have brought a hand.
+            if gallery.model_id != index.model_id or not hands.still_hold(db):
+                continue
+            subject = _consenting_subject(db, access, gallery, asked.subject_id, asked.details)
             newcomers = indexes.newcomers(db, index, searched_up_to)
-            _refuse_knuckles_of_newcomers(db, newcomers, subject, pictures)
-            return _store(db, access, gallery, subject, pictures, drafts)
-
-
-def _require_usable(pictures: Sequence[Shot]) -> None:
-    for picture in pictures:
-        if retake := picture.capture.retake:
-            raise UnusableImageError(retake.advice, image=picture.position, reason=retake)
+            _refuse_knuckles_of_newcomers(db, newcomers, subject, shots)
+            for sample_id in hands.replaced:
+                sample_service.remove(db, access, subject, sample_id)
+            return _store(db, access, gallery, subject, hands, drafts)
 
 
 def _drafts(model: FeatureModel, picture: Shot) -> list[_Draft]:
-    knuckles = picture.capture.knuckles
-    found = model.vectors([knuckle.crop for knuckle in knuckles])
+    found = model.vectors([probe.crop for probe in picture.probes])
     return [
-        _Draft(encode_crop(k.crop), Template.of(k.crop).to_bytes(), vector.tobytes(), quality_of(k))
-        for k, vector in zip(knuckles, found, strict=True)
+        _Draft(
+            encode_crop(probe.crop),
+            Template.of(probe.crop).to_bytes(),
+            vector.tobytes(),
+            {"quality": quality_of(knuckle), "position": int(probe.position)},
+        )
+        for knuckle, probe, vector in zip(
+            picture.capture.knuckles, picture.probes, found, strict=True
+        )
     ]
 
 
@@ -140,18 +173,18 @@ def _store(
     access: Access,
     gallery: GalleryRow,
     subject: FullSubjectRow,
-    pictures: Sequence[Shot],
+    hands: CheckedHands,
     drafts: Sequence[Sequence[_Draft]],
 ) -> Enrolment:
     known: list[SampleRow] = []
     added: list[SampleRow] = []
-    for picture, its_drafts in zip(pictures, drafts, strict=True):
+    for picture, its_drafts in zip(hands.shots, drafts, strict=True):
         if earlier := samples.from_image(db, image_digest(access, picture)):
             _refuse_if_another_owns(db, earlier[0].id, subject.id, picture)
             known += earlier
         else:
             added += [_add(db, access, gallery, subject, picture, draft) for draft in its_drafts]
-    if subject.samples + len(added) > MAX_SAMPLES:
+    if subject.samples - len(hands.replaced) + len(added) > MAX_SAMPLES:
         raise InvalidRequestError(f"A subject can have {MAX_SAMPLES} samples. Delete some first.")
     if added:
         galleries.advance(db, gallery.id, len(added))
@@ -170,7 +203,7 @@ def _add(
     draft: _Draft,
 ) -> SampleRow:
     cipher = access.installation.cipher
-    facts = {"image_digest": image_digest(access, picture), "quality": draft.quality}
+    facts = {"image_digest": image_digest(access, picture), **draft.facts}
     sample = samples.add(db, cipher, subject, draft.crop, draft.template, **facts)
     assert gallery.model_id
     vectors.add(db, cipher, gallery.model_id, [(sample.id, subject.id, draft.vector)])

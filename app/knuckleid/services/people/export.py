@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Column, Connection
 
 from knuckleid.clock import now
-from knuckleid.schemas import Event, EventType, ExportedSample, Page, SubjectExport
+from knuckleid.schemas import Event, EventType, ExportedSample, Page, Sample, SubjectExport
 from knuckleid.services.access import Access
 from knuckleid.services.paging import page_of
 from knuckleid.services.people.subjects import describe
@@ -32,7 +32,11 @@ def export(access: Access, subject_id: str) -> tuple[int, SubjectExport]:
         exported_at=now(),
         subject=describe(gallery, subject),
         samples=[
-            ExportedSample(crop=crops.get(each.id), template=templates.get(each.id), **vars(each))
+            ExportedSample(
+                crop=crops.get(each.id),
+                template=templates.get(each.id),
+                **vars(Sample.model_validate(each)),
+            )
             for each in theirs
         ],
         events=[],

@@ -1,11 +1,14 @@
 """Listing, reading and deleting a subject's samples."""
 
+from sqlalchemy import Connection
+
 from knuckleid.schemas import EventType, Page, Sample
 from knuckleid.services.access import Access
 from knuckleid.services.paging import page_of
 from knuckleid.services.transactions import locked_gallery
 from knuckleid.storage import answers, samples, subjects
 from knuckleid.storage.rows import Window
+from knuckleid.storage.subjects import SubjectRow
 
 
 def page(access: Access, subject_id: str, window: Window) -> Page[Sample]:
@@ -30,6 +33,10 @@ def read_crop(access: Access, subject_id: str, sample_id: int) -> bytes:
 def delete(access: Access, subject_id: str, sample_id: int) -> None:
     with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
-        samples.remove(db, gallery.id, [samples.get(db, subject.id, sample_id).id])
-        answers.forget_subject(db, subject.id)  # else a retry could still fetch a match
-        access.record(db, EventType.SAMPLE_DELETED, subject_key=subject.id, sample_id=sample_id)
+        remove(db, access, subject, samples.get(db, subject.id, sample_id).id)
+
+
+def remove(db: Connection, access: Access, subject: SubjectRow, sample_id: int) -> None:
+    samples.remove(db, subject.gallery_id, [sample_id])
+    answers.forget_subject(db, subject.id)  # else a retry could still fetch a match
+    access.record(db, EventType.SAMPLE_DELETED, subject_key=subject.id, sample_id=sample_id)

@@ -7,21 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knuckleid.recognition.arrays import Field
-from knuckleid.recognition.capture.finder.axis import Axis, Points
-from knuckleid.recognition.capture.finder.borders import DENSITY, follow_borders
+from knuckleid.recognition.capture.axis import Axis, Points
 from knuckleid.recognition.capture.images import Pixels, to_grey
+from knuckleid.recognition.capture.outline.borders import DENSITY, follow_borders
 
 COVER, SHADING, IN_VIEW = range(3)  # the layers
 
-# All lengths are in finger widths.
-TRACED, TRACED_BREADTH = (0.25, 7.25), 3
-STEPS_PER_WIDTH = 6
-SEAM_BREADTH = 9 / DENSITY
-SEAM_DEPTH = 0.19  # a seam this much darker than the skin on both sides is a full border
-MIN_LENGTH = 2.2
-MIN_STRENGTH = 0.4
-MIN_SKIN_SHARE = 0.6  # of its inside, or it is a gap between fingers
-LOCAL_REACH = 0.8  # how far the borders count towards the direction and width at one place
+
+@dataclass(frozen=True)
+class Tracing:
+    """Lengths are in finger widths."""
+
+    along: tuple[float, float] = (0.25, 7.25)  # from the tip's curve to past any web
+    breadth: float = 3  # room for a finger that leans
+    steps_per_width: int = 6
+    seam_breadth: float = 9 / DENSITY  # the widest dark line between two fingers that touch
+    seam_depth: float = 0.19  # a seam this much darker than the skin on both sides is a full border
+    min_length: float = 2.2  # a shorter finger cannot show its major knuckle
+    min_strength: float = 0.4
+    min_skin_share: float = 0.6  # of its inside, or it is a gap between fingers
+    # how far the borders count towards the direction and width at one place
+    local_reach: float = 0.8
+
+
+TRACING = Tracing()
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Finger:
 
     def axis_at(self, along: float) -> Axis:
         """The middle, direction and width of the finger there: few fingers are straight."""
-        weights = np.exp(-0.5 * ((self.along - along) / LOCAL_REACH) ** 2)
+        weights = np.exp(-0.5 * ((self.along - along) / TRACING.local_reach) ** 2)
         heading, centre = _line(self.along - along, self.centres, weights)
         return Axis(centre, np.sign(heading) * (weights @ self.widths / weights.sum()))
 
@@ -61,14 +70,14 @@ def tracing_layers(overview: Pixels, skin: Field) -> Field:
 def trace_finger(layers: Field, tip: Axis) -> Finger | None:
     guess = _aimed(layers, tip)
     path, gain = follow_borders(_edges(layers, guess))
-    if len(path) < 1.5 * STEPS_PER_WIDTH:  # too short to measure a width on
+    if len(path) < 1.5 * TRACING.steps_per_width:  # too short to measure a width on
         return None
     beyond_tip = guess.strip(layers, (-0.3, -0.1), 0.2, density=5)
     finger = _fitted(guess, path, gain, has_tip=bool(beyond_tip[..., IN_VIEW].all()))
-    if finger.length < MIN_LENGTH or finger.strength < MIN_STRENGTH:
+    if finger.length < TRACING.min_length or finger.strength < TRACING.min_strength:
         return None
     skin_share = finger.axis.strip(layers, (1, 2.5), 0.6, density=5)[..., COVER].mean()
-    return finger if skin_share > MIN_SKIN_SHARE else None
+    return finger if skin_share > TRACING.min_skin_share else None
 
 
 def _aimed(layers: Field, tip: Axis) -> Axis:
@@ -81,14 +90,14 @@ def _aimed(layers: Field, tip: Axis) -> Axis:
 
 
 def _edges(layers: Field, axis: Axis) -> Field:
-    strip = axis.strip(layers, TRACED, TRACED_BREADTH, DENSITY)
+    strip = axis.strip(layers, TRACING.along, TRACING.breadth, DENSITY)
     # Averaging along the finger wipes out creases and hairs, and leaves the seams.
-    shortening = STEPS_PER_WIDTH / DENSITY
+    shortening = TRACING.steps_per_width / DENSITY
     steps = cv2.resize(strip, None, fx=shortening, fy=1, interpolation=cv2.INTER_AREA)
     cover, shading, in_view = cv2.split(cv2.blur(steps, (3, 1)))
-    across_a_seam = np.ones((round(SEAM_BREADTH * DENSITY), 1), np.uint8)
+    across_a_seam = np.ones((round(TRACING.seam_breadth * DENSITY), 1), np.uint8)
     seamless = cv2.morphologyEx(shading, cv2.MORPH_CLOSE, across_a_seam)
-    seams = (1 - shading / (seamless + 1e-3)) / SEAM_DEPTH
+    seams = (1 - shading / (seamless + 1e-3)) / TRACING.seam_depth
     body = cover * np.clip(1.15 - seams, 0, 1)  # the faintest lines, such as tendons, cost nothing
     edges = np.tanh(cv2.Sobel(body, -1, 0, 1, ksize=1, scale=2.2))
     # The picture's own edge is no border: it would make a narrow finger of half a finger.
@@ -96,15 +105,17 @@ def _edges(layers: Field, axis: Axis) -> Field:
 
 
 def _fitted(guess: Axis, path: NDArray[np.int64], gain: float, has_tip: bool) -> Finger:
-    along = TRACED[0] + (np.arange(len(path)) + 0.5) / STEPS_PER_WIDTH
-    left, right = (path.T + 0.5) / DENSITY - TRACED_BREADTH / 2
+    along = TRACING.along[0] + (np.arange(len(path)) + 0.5) / TRACING.steps_per_width
+    left, right = (path.T + 0.5) / DENSITY - TRACING.breadth / 2
     centres = guess.origin + guess.step * (along + 0.5j * (left + right))
     widths = (right - left) * guess.width
     width = widths[len(path) // 3 : -len(path) // 6].mean()  # clear of the nail and the web
     heading, tip = _line(along, centres, np.ones(len(path)))
     axis = Axis(tip, np.sign(heading) * width)
     stretch = abs(heading) / width  # from guessed widths to measured ones
-    return Finger(axis, has_tip, gain / STEPS_PER_WIDTH * stretch, along * stretch, centres, widths)
+    return Finger(
+        axis, has_tip, gain / TRACING.steps_per_width * stretch, along * stretch, centres, widths
+    )
 
 
 def _line(along: Field, points: Points, weights: Field) -> tuple[complex, complex]:

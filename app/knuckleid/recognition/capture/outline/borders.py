@@ -1,5 +1,7 @@
 """Follows both borders of a finger at once, by dynamic programming."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,11 +9,6 @@ from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.kernels import kernel
 
 DENSITY = 24  # positions across one expected finger width
-NARROWEST, WIDEST = 13, 38
-TOLL = 0.4  # a step must find this much edge to pay, so that the path ends where the finger does
-PATIENCE = 3.5  # the loss that a path may make and still be followed, as past a ring
-WEAKER_SHARE = 0.95  # the hand's own outline continues one border of an outer finger, never both
-OFF_CENTRE_COST, OFF_WIDTH_COST, TIP_WIDTH = 12, 4, 0.9  # for where the path starts
 BEND_COST = 0.08  # for moving a border, and again for changing the width
 MOVES = tuple(
     (left, right, np.float32(BEND_COST * (abs(left) + abs(right) + abs(left - right))))
@@ -19,6 +16,24 @@ MOVES = tuple(
     for right in (-1, 0, 1)
 )
 UNREACHED = -1e9
+
+
+class Path(NamedTuple):
+    """What a pair of borders gains and pays. Widths are in positions, of DENSITY to a finger."""
+
+    narrowest: int = 13  # about half the guessed width
+    widest: int = 38  # and half as much again
+    # a step must find this much edge to pay, so that the path ends with the finger
+    toll: float = 0.4
+    patience: float = 3.5  # the loss that a path may make and still be followed, as past a ring
+    # the hand's own outline continues one border of a finger, never both
+    weaker_share: float = 0.95
+    off_centre_cost: float = 12  # these three tie the path's start to the fingertip
+    off_width_cost: float = 4
+    tip_width: float = 0.9
+
+
+PATH = Path()
 
 
 @kernel
@@ -35,7 +50,7 @@ def follow_borders(edges: Field) -> tuple[NDArray[np.int64], float]:
         gain = _advance(gains[step - 1], edges[step], gains[step])
         if gain > best:
             best, last = gain, step
-        elif gain < best - PATIENCE:
+        elif gain < best - PATH.patience:
             break
     return _path_back(gains[: last + 1]), best
 
@@ -45,10 +60,12 @@ def _start(gains: Field) -> None:
     size = len(gains)
     gains[:] = UNREACHED
     for left in range(1, size - 1):
-        for right in range(left + NARROWEST, min(left + WIDEST, size - 1)):
+        for right in range(left + PATH.narrowest, min(left + PATH.widest, size - 1)):
             off_centre = (left + right + 1 - size) / 2 / DENSITY
-            off_width = (right - left) / DENSITY - TIP_WIDTH
-            gains[left, right] = -OFF_CENTRE_COST * off_centre**2 - OFF_WIDTH_COST * off_width**2
+            off_width = (right - left) / DENSITY - PATH.tip_width
+            gains[left, right] = (
+                -PATH.off_centre_cost * off_centre**2 - PATH.off_width_cost * off_width**2
+            )
 
 
 @kernel
@@ -57,14 +74,16 @@ def _advance(before: Field, edges: Field, gains: Field) -> float:
     gains[:] = best = UNREACHED
     for left in range(1, size - 1):
         # Unsigned, or the checks for negative indices would double the time.
-        for right in range(np.uint64(left + NARROWEST), np.uint64(min(left + WIDEST, size - 1))):
+        for right in range(
+            np.uint64(left + PATH.narrowest), np.uint64(min(left + PATH.widest, size - 1))
+        ):
             reached = np.float32(UNREACHED)
             for left_move, right_move, cost in MOVES:
                 earlier = before[np.uint64(left + left_move), right + np.uint64(right_move)]
                 reached = max(reached, earlier - cost)
             rise, fall = edges[left], -edges[right]
-            edge = WEAKER_SHARE * min(rise, fall) + (1 - WEAKER_SHARE) * max(rise, fall)
-            gains[left, right] = reached + edge - TOLL
+            edge = PATH.weaker_share * min(rise, fall) + (1 - PATH.weaker_share) * max(rise, fall)
+            gains[left, right] = reached + edge - PATH.toll
             best = max(best, gains[left, right])
     return best
 

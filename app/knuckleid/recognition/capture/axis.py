@@ -46,8 +46,9 @@ class Axis:
         breadth: float,
         density: float,
         interpolation: int = cv2.INTER_LINEAR,
+        border: int = cv2.BORDER_CONSTANT,
     ) -> Field:
-        """That stretch of the finger, lying with its tip to the left; zero beyond the image.
+        """That stretch of the finger, lying with its tip to the left.
 
         `density` is the number of pixels that a finger width gets.
         """
@@ -59,4 +60,4 @@ class Axis:
             [[pixel.real, -pixel.imag, first.real], [pixel.imag, pixel.real, first.imag]]
         )
         flags = interpolation | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, matrix, (columns, rows), flags=flags)
+        return cv2.warpAffine(image, matrix, (columns, rows), flags=flags, borderMode=border)

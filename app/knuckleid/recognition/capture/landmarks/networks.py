@@ -1,0 +1,54 @@
+"""Loads and runs the two hand models."""
+
+import threading
+from pathlib import Path
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from knuckleid.errors import SetupError
+from knuckleid.recognition.arrays import Field
+from knuckleid.recognition.capture.axis import Axis
+from knuckleid.recognition.capture.images import Pixels
+
+_folder = Path(__file__).with_name("weights")  # filled when the package is built
+
+
+def use_models_in(folder: Path | None) -> None:
+    """Call it before the first picture. None keeps the models that come with the package."""
+    global _folder
+    _folder = folder or _folder
+
+
+class Network(threading.local):
+    """One model. Each thread has its own interpreter, loaded on first use."""
+
+    def __init__(self, file_name: str, side: int, border: int) -> None:
+        self._file_name, self.side, self._border = file_name, side, border
+        self._interpreter: Interpreter | None = None
+
+    def __call__(self, pixels: Pixels, box: Axis) -> list[Field]:
+        """The outputs for the square that is one step of `box` wide, around its origin."""
+        square = box.strip(pixels, (-0.5, 0.5), 1, self.side, border=self._border)
+        colour = square if square.ndim == 3 else cv2.cvtColor(square, cv2.COLOR_GRAY2RGB)
+        interpreter = self._interpreter or self._load()
+        interpreter.set_tensor(self._input, colour[None] * np.float32(1 / 255))
+        interpreter.invoke()
+        return [interpreter.get_tensor(output)[0] for output in self._outputs]
+
+    def _load(self) -> Interpreter:
+        try:
+            interpreter = Interpreter(str(_folder / self._file_name), num_threads=1)
+        except ValueError as error:
+            raise SetupError(f"A hand model cannot be loaded: {error}") from error
+        interpreter.allocate_tensors()
+        self._input = interpreter.get_input_details()[0]["index"]
+        by_name = sorted(interpreter.get_output_details(), key=lambda output: output["name"])
+        self._outputs = [output["index"] for output in by_name]
+        self._interpreter = interpreter
+        return interpreter
+
+
+PALM_MODEL = Network("palm_detection_full.tflite", 192, cv2.BORDER_CONSTANT)
+LANDMARK_MODEL = Network("hand_landmark_full.tflite", 224, cv2.BORDER_REPLICATE)
