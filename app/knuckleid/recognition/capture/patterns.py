@@ -15,9 +15,9 @@ class Patterns:
 
     band: tuple[float, float] = (0.7, 3)  # pixels: the size of creases
     levelling: float = 5  # so that a faint part counts as much as a bold one
-    faintest: float = 0.003
-    neighbourhood: float = 4  # about two lines
-    most_coherence: float = 0.8  # skin: 0.2 to 0.78; patterns that pass the gate: 0.8 to 0.98
+    faintest: float = 0.008  # but not a part that is all noise
+    neighbourhood: float = 2  # about one line
+    most_coherence: float = 0.82  # skin has up to 0.81, and patterns that pass the gate over 0.83
 
 
 PATTERNS = Patterns()

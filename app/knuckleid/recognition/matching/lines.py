@@ -13,12 +13,13 @@ class Line(NamedTuple):
         return (gain - self.origin) / self.decade
 
 
-# One knuckle of an unknown finger, in the best of six poses.
+# One knuckle of an unknown finger, in the best of six poses. It was set on scanners' crops, and
+# lies above the line fitted on hands up to a score of 6.6, far beyond what can be measured.
 KNUCKLE_LINE = Line(1.82, 0.145)
 # The mean over so many fingers of two hands, finger by finger.
 HAND_LINES = {
-    1: Line(1.82, 0.145),
-    2: Line(1.76, 0.115),
-    3: Line(1.72, 0.1),
-    4: Line(1.7, 0.09),
+    1: Line(1.686, 0.164),
+    2: Line(1.659, 0.107),
+    3: Line(1.649, 0.09),
+    4: Line(1.633, 0.088),
 }
