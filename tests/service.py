@@ -22,6 +22,7 @@ from knuckleid.services import keys
 from knuckleid.services.background.worker import working
 from knuckleid.services.installation import open_installation
 from knuckleid.settings import PREFIX
+from knuckleid.storage.tables import doors
 
 G = "/v1/galleries/default"
 COMMAND = str(Path(sys.executable).with_name("knuckleid"))
@@ -82,8 +83,11 @@ class Service:
         self.installation, self.address, self._stack = installation, address, stack
         self.admin = self.caller("admin")
 
-    def caller(self, role, name=None, **options):
+    def caller(self, role, name=None, *, accept_stills=True, **options):
+        """Most tests send stills, so a door takes them unless it is told to keep its default."""
         key = keys.create(self.installation, None, NewKey(name=name or role, role=role, **options))
+        if role == "door" and accept_stills:
+            self.change(doors.update().where(doors.c.name == key.name).values(accept_stills=True))
         return self.using(key.key)
 
     def using(self, key):

@@ -10,6 +10,7 @@ EVENTS = f"{G}/events"
 
 
 def test_every_decision_and_change_is_logged_with_its_key(service, admin):
+    admin.put(f"{G}/doors/front-door", json={"accept_stills": True})
     door = admin.post("/v1/keys", json={"name": "front-door", "role": "door"}).json()
     sample = admin.enrol(1).json()["samples"][0]
     at_door = service.using(door["key"])

@@ -16,7 +16,7 @@ def test_only_this_doors_own_match_passes_and_only_once(service, admin):
     admin.enrol(1)
     admin.enrol(1, gallery=ANNEX)
     public_keys = admin.get("/.well-known/jwks.json").text
-    checker = TokenChecker(public_keys, door="gate")
+    checker = TokenChecker(public_keys, door="gate", accept_stills=True)
     door, namesake = service.caller("door", "gate"), service.caller("admin", "gate")
     elsewhere = service.caller("door", "gate", galleries=["annex"])
 
@@ -25,6 +25,8 @@ def test_only_this_doors_own_match_passes_and_only_once(service, admin):
         checker.check(token, "employee-2")
     with pytest.raises(InvalidTokenError, match="another key"):
         TokenChecker(public_keys, door="gate", key_id=99).check(token)
+    with pytest.raises(InvalidTokenError, match="still picture"):
+        TokenChecker(public_keys, door="gate").check(token)
     assert checker.check(token, "employee-1").sub == "employee-1"
     with pytest.raises(InvalidTokenError, match="been used"):
         checker.check(token)

@@ -137,7 +137,8 @@ def test_the_example_automation_opens_for_a_fresh_match_at_its_door_alone(broker
         answer = door.identify(1, shot=5).json()
         eventually(lambda: len(events(messages, "decision.match")) == 5)
     (heard,) = (json.loads(m.payload) for m in messages if m.topic == trigger["topic"])
-    assert heard["data"]["token"] == answer["token"]
+    assert heard["data"]["token"] == answer["token"] and heard["data"]["live"] is False
+    assert not any(b'"key_role": "admin"' in m.payload for m in messages if "/doors/" in m.topic)
 
     def opens(payload, seconds_later):
         at = datetime.fromisoformat(payload["timestamp"]) + timedelta(seconds=seconds_later)

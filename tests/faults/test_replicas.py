@@ -37,6 +37,7 @@ def test_what_one_replica_acknowledges_holds_on_the_other_for_the_next_request(
     writer.post(f"{G}/models/{builtin}/activate").raise_for_status()
     assert model_that_answers() == builtin
 
+    writer.put(f"{G}/doors/gate", json={"accept_stills": True}).raise_for_status()
     key = writer.post("/v1/keys", json={"name": "gate", "role": "door"}).json()
     door = other.using(key["key"])
     for finger in range(4):

@@ -57,6 +57,8 @@ def test_it_reads_as_it_did_and_its_people_match(service):
     assert service.using(KEYS["enroller"]).enrol(1, shots=[3]).json()["added"] == 1
 
     door = service.using(KEYS["door"])
+    assert door.identify(1, shot=6).json()["reason"] == "liveness_required"
+    admin.put(f"{G}/doors/front-door", json={"accept_stills": True}).raise_for_status()
     assert door.who(1, shot=6) == "employee-1"
     accepted = (RELEASED / "accepted.png").read_bytes()
     assert door.send_images(f"{G}/identify", accepted).json()["reason"] == "replay"

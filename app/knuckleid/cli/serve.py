@@ -44,6 +44,7 @@ def serve(
     from knuckleid.api.server.supervisor import server_processes
     from knuckleid.logs import configure_logging
     from knuckleid.services.children import worker_process
+    from knuckleid.services.decisions import liveness
     from knuckleid.services.installation import open_installation
     from knuckleid.settings import new_database_notice, read_settings
 
@@ -60,6 +61,8 @@ def serve(
     ):
         if notice:
             logger.info(notice)
+        for line in liveness.notices(installation):
+            logger.warning(line)
         logger.info("Starting. The first start compiles the matcher, which takes a while.")
         host, port = supervisor.wait_until_ready()
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

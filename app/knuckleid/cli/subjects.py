@@ -53,6 +53,12 @@ def update(
     erase_at: When = None,
     group: Several = None,
     card: Several = None,
+    exempt: Annotated[
+        bool | None,
+        typer.Option(
+            "--exempt/--no-exempt", help="From the live check, when they show their card."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Rename, suspend or date a subject, or set their groups and cards."""
@@ -69,6 +75,8 @@ def update(
         change["name"] = name or None
     if suspended is not None:
         change["suspended"] = suspended
+    if exempt is not None:
+        change["liveness_exempt"] = exempt
     if not change:
         raise typer.BadParameter("Give an option that says what to change.")
     with connect() as client:

@@ -23,6 +23,8 @@ class Claims(Output):
     event: int | None
     jti: str
     exp: int
+    live: bool = False
+    exempt: bool = False  # from the live check, by an admin
     card: str | None = None
 
 
@@ -30,7 +32,7 @@ class TokenChecker:
     """Accepts each match of one door once, and nothing else. Threads may share it.
 
     `public_keys` is the answer of /.well-known/jwks.json, or its text. With `key_id`, only that
-    one of the door's keys counts.
+    one of the door's keys counts. A match by a still picture counts only with `accept_stills`.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class TokenChecker:
         door: str,
         gallery: str = "default",
         key_id: int | None = None,
+        accept_stills: bool = False,
     ) -> None:
         text = public_keys if isinstance(public_keys, str) else public_keys.model_dump_json()
         try:
@@ -47,6 +50,7 @@ class TokenChecker:
         except (ValueError, jwt.PyJWTError):
             raise SetupError("The public keys must be those of /.well-known/jwks.json.") from None
         self._door, self._key_id = (Role.DOOR, gallery, door), key_id
+        self._accept_stills = accept_stills
         self._used: dict[str, int] = {}
         self._lock = threading.Lock()
 
@@ -59,6 +63,8 @@ class TokenChecker:
             raise InvalidTokenError("The token is of another key.")
         if subject_id not in (None, claims.sub):
             raise InvalidTokenError("The token is for another person.")
+        if not (claims.live or claims.exempt or self._accept_stills):
+            raise InvalidTokenError("The token is for a still picture, not a live hand.")
         self._use_up(claims)
         return claims
 

@@ -41,6 +41,7 @@ class Refusal(StrEnum):
     NOT_IN_GROUP = "not_in_group"
     OUTSIDE_HOURS = "outside_hours"
     LOCKED = "locked"
+    NOT_LIVE = "not_live"
     NOT_ENROLLED = "not_enrolled"  # only where admission is checked without a picture
 
 
@@ -93,6 +94,7 @@ class Answer(Verdict):
     subject_id: SubjectId | None = Field(None, description="Null unless it is a match.")
     name: SubjectName | None = Field(None, description="A match's, unless the door is set not to.")
     card: Card | None = Field(None, description="Likewise: the one presented, else their first.")
+    live: bool = Field(False, description="Whether the hand passed the live check.")
     event_id: Id | None = None
     token: str | None = Field(None, description="A match's signed JWT.", examples=["eyJhbGciOi"])
     candidates: list[Candidate] | None = _FOR_ADMINS

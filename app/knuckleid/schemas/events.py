@@ -73,6 +73,7 @@ class Event(Output):
     detail: dict[str, Any] | None = Field(examples=[None])
     subject_name: SubjectName | None = Field(description="As it is now.")
     door: KeyName | None = Field(description="The door whose key asked.")
+    live: bool | None = Field(description="Of a decision: whether the hand passed the live check.")
 
 
 class EventFilter(Input):

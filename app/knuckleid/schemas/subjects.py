@@ -76,6 +76,7 @@ class SubjectChange(SubjectDetails):
     """Fields that are left out stay as they are. Null clears one."""
 
     id: SubjectId | None = Field(None, description="A new id. All else stays with the subject.")
+    liveness_exempt: bool = Field(False, description="Only an admin key may change it.")
 
 
 class NewSubject(SubjectDetails):
@@ -93,6 +94,7 @@ class Subject(Output):
     erase_at: Moment | None
     groups: Groups
     cards: Cards
+    liveness_exempt: bool = Field(description="With their card, they need not move their fingers.")
     standing: Standing
     consent: Consent | None
     earlier_consents: list[Consent] = Field(description="Oldest first.", examples=[[]])

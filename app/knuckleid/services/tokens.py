@@ -24,6 +24,8 @@ class Match:
     key_id: int
     key_name: str
     key_role: str
+    live: bool
+    exempt: bool  # from the live check
     card: str | None = None  # only in the token that a door is given
 
 
@@ -52,7 +54,10 @@ class TokenSigner:
             "door": match.key_name,
             "key_id": match.key_id,
             "role": match.key_role,
+            "live": match.live,
         }
+        if match.exempt:
+            claims["exempt"] = True
         if match.card:
             claims["card"] = match.card
         return jwt.encode(claims, self._key, "EdDSA", headers={"kid": self._key_id})

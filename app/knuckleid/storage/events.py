@@ -31,6 +31,7 @@ class EventRow:
     detail: dict[str, Any] | None
     subject_name: str | None
     door: str | None
+    live: bool | None
 
 
 _INSERT = events.insert().returning(events.c.id)

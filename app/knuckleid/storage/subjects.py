@@ -31,6 +31,7 @@ class SubjectRow:
     consent: dict[str, Any] | None
     groups: list[str]
     cards: list[str]
+    liveness_exempt: bool
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,7 @@ subjects = _numbered(
     Column("metadata", Json, nullable=False, default=dict),
     Column("groups", Json, nullable=False, server_default="[]"),
     Column("cards", Json, nullable=False, server_default="[]"),  # as they were written
+    Column("liveness_exempt", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("gallery_id", "external_id"),
     Index(None, "gallery_id", "canonical_id"),  # not unique: 0.1.0 let lookalike ids in
     Index(None, "gallery_id", "last_active_at"),
@@ -261,6 +262,7 @@ events = _numbered(
     Column("score", Float),
     Column("detail", Json),
     Column("deleted_gallery", Text),  # the gallery's name, once it has no row
+    Column("live", Boolean),  # of a decision
     Index(None, "gallery_id", "id"),
     Index(None, "subject_key", "id"),
 )

@@ -7,10 +7,10 @@ from knuckleid.clock import Stopwatch
 from knuckleid.errors import ForbiddenError
 from knuckleid.schemas import Answer, Role
 from knuckleid.services.access import Access
-from knuckleid.services.decisions import evidence
+from knuckleid.services.decisions import evidence, liveness
 from knuckleid.services.decisions.claims import Claim
 from knuckleid.services.decisions.conclusion import begin, conclude
-from knuckleid.services.decisions.matching import match
+from knuckleid.services.decisions.matching import Finding, match
 from knuckleid.services.decisions.retries import Retry
 from knuckleid.services.models.indexes import Indexes
 
@@ -28,6 +28,8 @@ class Stills:
 def decide(access: Access, indexes: Indexes, sent: Stills, stopwatch: Stopwatch) -> Answer:
     if sent.explain and access.caller.role is not Role.ADMIN:
         raise ForbiddenError("Only an admin key may ask for an explanation.")
+    if liveness.refuses_stills(access):  # which the conclusion sees to; they need no matching
+        return conclude(access, begin(access, sent.claim), Finding(model_id=None))
     retry = None
     if sent.idempotency_key is not None:
         retry = Retry(access, sent.idempotency_key, sent.images, sent.claim)

@@ -11,9 +11,10 @@ from knuckleid.errors import TooManyAttemptsError
 from knuckleid.schemas import Answer, Decision, EventType, Refusal, Role
 from knuckleid.services import audit, cards
 from knuckleid.services.access import Access
-from knuckleid.services.decisions import door_rules, evidence
+from knuckleid.services.decisions import door_rules, evidence, liveness
 from knuckleid.services.decisions.attempt_limits import Allowance, AttemptLimits
 from knuckleid.services.decisions.claims import Attempt, Claim
+from knuckleid.services.decisions.liveness import Liveness
 from knuckleid.services.decisions.matching import Finding
 from knuckleid.services.decisions.retries import Retry
 from knuckleid.services.pictures import image_digest
@@ -50,16 +51,18 @@ def conclude(
         if access.door:
             limits = AttemptLimits(access, attempt.claim, subject_key)
             answer = limits.count(db, answer, is_hand_refused=finding.refusal is not None)
+        answer.live = finding.liveness is Liveness.PASSED
         if access.installation.settings.log_decisions:
-            kind = EventType(f"decision.{answer.decision}")
-            facts = {"model_id": finding.model_id, "reason": answer.reason, "score": finding.score}
+            kind, facts = EventType(f"decision.{answer.decision}"), _facts(finding, answer)
             answer.event_id = _log(db, access, attempt, kind, at, subject_key=subject_key, **facts)
         if subject and answer.decision is Decision.MATCH:
             _note_acceptance(db, access, finding, subject, at)
-            _fill_in_match(answer, access, attempt, subject, at)
+            _fill_in_match(answer, access, attempt, finding, subject, at)
         elif access.door and answer.decision is Decision.NO_MATCH:
             # Any other reason would tell a door which ids exist, or that a guess was close.
             answer.reason = Refusal.REPLAY if answer.reason == Refusal.REPLAY else None
+        if finding.failure and answer.decision is Decision.NO_MATCH:  # known hand or not
+            answer.advice = liveness.FOLLOW_THE_PROMPTS
         if access.caller.role is Role.ADMIN:
             evidence.add_scores(db, answer, finding, subject)
         if retry:
@@ -75,6 +78,8 @@ def _judge(
     subject: SubjectRow | None,
     at: datetime,
 ) -> Answer:
+    if finding.liveness is Liveness.STILL and liveness.refuses_stills(access):
+        return liveness.answer_to_a_still(access)
     if finding.retake:
         return Answer(decision=Decision.RETAKE, reason=finding.retake, advice=finding.retake.advice)
     if _is_replay(db, access, finding):
@@ -82,6 +87,8 @@ def _judge(
     refusal = (attempt.claim.refusal(subject) if attempt.claim else None) or finding.refusal
     if refusal or subject is None:
         return Answer(decision=Decision.NO_MATCH, reason=refusal or Refusal.UNKNOWN_SUBJECT)
+    if not liveness.suffices(finding.liveness, subject, attempt.claim):
+        return Answer(decision=Decision.NO_MATCH, reason=Refusal.NOT_LIVE)
     if refusal := door_rules.refusal(access.gallery, access.door, subject, at):
         return Answer(decision=Decision.NO_MATCH, reason=refusal)
     return Answer(decision=Decision.MATCH)
@@ -89,7 +96,7 @@ def _judge(
 
 def _is_replay(db: Connection, access: Access, finding: Finding) -> bool:
     """Whether a door has sent a known image. The subject's lock lets only one copy pass."""
-    if access.door is None:
+    if access.door is None or finding.liveness.was_challenged:  # which is the better test
         return False
     return any(replays.is_known(db, image_digest(access, picture)) for picture in finding.pictures)
 
@@ -104,7 +111,12 @@ def _note_acceptance(
 
 
 def _fill_in_match(
-    answer: Answer, access: Access, attempt: Attempt, subject: SubjectRow, at: datetime
+    answer: Answer,
+    access: Access,
+    attempt: Attempt,
+    finding: Finding,
+    subject: SubjectRow,
+    at: datetime,
 ) -> None:
     answer.subject_id = subject.external_id
     if access.door is None or access.door.tell_name_and_card:
@@ -121,9 +133,23 @@ def _fill_in_match(
         key_id=access.caller.id,
         key_name=access.caller.name,
         key_role=access.caller.role,
+        live=answer.live,
+        exempt=finding.liveness is Liveness.EXEMPT,
         card=answer.card,
     )
     answer.token = access.installation.signer.sign(facts)
+
+
+def _facts(finding: Finding, answer: Answer) -> dict[str, object]:
+    """What a decision's event holds, beside who asked and who it was."""
+    check = Liveness.EXEMPT if finding.liveness is Liveness.EXEMPT else finding.failure
+    return {
+        "model_id": finding.model_id,
+        "reason": answer.reason,
+        "score": finding.score,
+        "live": answer.live,
+        "detail": {"liveness": check} if check else None,
+    }
 
 
 @contextmanager

@@ -6,23 +6,26 @@ from dataclasses import dataclass
 from knuckleid.clock import Stopwatch
 from knuckleid.recognition.capture.reading import Retake
 from knuckleid.recognition.matching.decision import Comparison, MatchResult
-from knuckleid.recognition.pipeline import Shot, recognise
+from knuckleid.recognition.pipeline import Recognition, Shot, recognise
 from knuckleid.schemas import Refusal
 from knuckleid.services.access import Access
 from knuckleid.services.decisions.claims import Attempt
+from knuckleid.services.decisions.liveness import Liveness
 from knuckleid.services.decisions.policy import identify_rate, verify_rate
 from knuckleid.services.models.indexes import Indexes
 
 
 @dataclass(frozen=True)
 class Finding:
-    model_id: int
+    model_id: int | None
     subject_key: int | None = None  # who was recognised, or whom a verify claims
     retake: Retake | None = None
     refusal: Refusal | None = None
     pictures: Sequence[Shot] = ()  # the usable ones
     candidates: Sequence[Comparison] = ()
     threshold: float | None = None
+    liveness: Liveness = Liveness.STILL
+    failure: str | None = None  # why the live check failed
 
     @property
     def score(self) -> float | None:
@@ -37,24 +40,33 @@ def match(
     stopwatch: Stopwatch,
 ) -> Finding:
     index = indexes.current_or_repair(access.gallery)
-    claimed_key = attempt.claimed_key
     stopwatch.lap("index")
-    if attempt.claim is None:
-        rate, claimed = identify_rate(access.gallery), None
-    else:  # also for an unknown id, whose answer must take as long as a known one's. No key is 0.
-        rate, claimed = verify_rate(access.gallery), claimed_key or 0
+    rate, claimed = question(access, attempt)
     found = recognise(images, index.search, rate, claimed, lambda: stopwatch.lap("capture"))
-    if isinstance(found.result, Retake):
-        return Finding(index.model_id, claimed_key, retake=found.result)
+    return finding_of(index.model_id, attempt, found)
+
+
+def question(access: Access, attempt: Attempt) -> tuple[float, int | None]:
+    """The false-accept rate to match at, and the subject to verify."""
     if attempt.claim is None:
-        return _finding(index.model_id, found.result.subject, found.shots, found.result)
+        return identify_rate(access.gallery), None
+    # Also for an unknown id, whose answer must take as long as a known one's. No key is 0.
+    return verify_rate(access.gallery), attempt.claimed_key or 0
+
+
+def finding_of(model_id: int | None, attempt: Attempt, found: Recognition) -> Finding:
+    claimed_key = attempt.claimed_key
+    if isinstance(found.result, Retake):
+        return Finding(model_id, claimed_key, retake=found.result)
+    if attempt.claim is None:
+        return _finding(model_id, found.result.subject, found.shots, found.result)
     if claimed_key is None:
-        return Finding(index.model_id, refusal=Refusal.UNKNOWN_SUBJECT, pictures=found.shots)
-    return _finding(index.model_id, claimed_key, found.shots, found.result)
+        return Finding(model_id, refusal=Refusal.UNKNOWN_SUBJECT, pictures=found.shots)
+    return _finding(model_id, claimed_key, found.shots, found.result)
 
 
 def _finding(
-    model_id: int, subject_key: int | None, pictures: Sequence[Shot], decision: MatchResult
+    model_id: int | None, subject_key: int | None, pictures: Sequence[Shot], decision: MatchResult
 ) -> Finding:
     refusal = None
     if decision.subject is None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from knuckleid.schemas import Decision, DoorStatus
 from knuckleid.settings import Settings
 
-_ATTRIBUTES = ("subject_id", "gallery", "operation", "reason")
+_ATTRIBUTES = ("subject_id", "gallery", "operation", "reason", "live")
 # Home Assistant fires an event for the JSON that this gives, and nothing for an empty result.
 _TO_EVENT = (
     "{% set data = value_json.data %}"

@@ -119,6 +119,8 @@ def _message(installation: Installation, delivery: DeliveryRow, row: EventRow) -
             key_id=row.key_id,
             key_name=row.key_name,
             key_role=row.key_role,
+            live=bool(row.live),
+            exempt=row.detail == {"liveness": "exempt"},
         )
         data["token"] = installation.signer.sign(match)
         data["expires_at"] = match.expires_at.strftime("%Y-%m-%dT%H:%M:%SZ")

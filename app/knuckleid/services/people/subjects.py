@@ -7,12 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from knuckleid.errors import ConflictError, InvalidRequestError, NotFoundError
+from knuckleid.errors import ConflictError, ForbiddenError, InvalidRequestError, NotFoundError
 from knuckleid.labels import folded
 from knuckleid.schemas import (
     EventType,
     NewSubject,
     Page,
+    Role,
     Standing,
     Subject,
     SubjectChange,
@@ -30,7 +31,7 @@ from knuckleid.storage.subjects import FullSubjectRow, SubjectRow
 from knuckleid.text import canonical
 
 # An event outlives an erasure, so it gives the old and new values of these fields only.
-_IMPERSONAL = ("suspended", "valid_from", "valid_until", "erase_at", "groups")
+_IMPERSONAL = ("suspended", "valid_from", "valid_until", "erase_at", "groups", "liveness_exempt")
 
 
 def create(access: Access, new: NewSubject) -> Subject:
@@ -84,6 +85,9 @@ def update(access: Access, subject_id: str, change: SubjectChange) -> Subject:
     with locked_gallery(access) as (db, gallery):
         subject = subjects.get(db, gallery.id, subject_id)
         values = change.model_dump(exclude_unset=True, exclude={"id"})
+        is_exempt = values.get("liveness_exempt", subject.liveness_exempt)
+        if is_exempt != subject.liveness_exempt and access.caller.role is not Role.ADMIN:
+            raise ForbiddenError("Only an admin key may change liveness_exempt.")
         if change.id and change.id != subject.external_id:
             values["external_id"] = _free_id(db, access, change.id, subject.id)
         return describe(gallery, amend(db, access, subject, **values))
