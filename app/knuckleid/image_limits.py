@@ -4,6 +4,8 @@ from knuckleid.errors import ImageTooLargeError, RequestTooLargeError
 
 MAX_IMAGE_BYTES = 25 * 1024 * 1024
 MAX_REQUEST_BYTES = 64 * 1024 * 1024  # of all its images
+MAX_FRAME_BYTES = 2 * 1024 * 1024  # of a live presentation
+MAX_FRAME_SIZE = 1920, 1080
 
 
 def require_image_size(size: int, **facts: int) -> None:

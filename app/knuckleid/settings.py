@@ -31,6 +31,8 @@ class Settings(BaseSettings):
     max_queued_requests: int = Field(64, ge=0)
     upload_seconds: float = Field(10, gt=0, le=3600)
     upload_memory_mb: int = Field(256, ge=1)
+    live_seconds: float = Field(30, gt=0, le=600)
+    live_sockets_per_key: int = Field(16, ge=1)
     log_requests: bool = True
     metrics_token: str | None = Field(None, min_length=16, repr=False)
 

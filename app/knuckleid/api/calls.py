@@ -76,15 +76,7 @@ class Call(Request):
         return self.runtime.callers.get(self.digest) or await self.caller()
 
     async def caller(self) -> Caller:
-        runtime = self.runtime
-        try:
-            runtime.callers[self.digest] = caller = await runtime.pool.run(
-                lambda: authenticate(runtime.installation, self.digest), self._known_digest
-            )
-        except UnauthenticatedError:
-            runtime.callers.pop(self.digest, None)
-            raise
-        return caller
+        return await self.runtime.authenticate(self.digest)
 
     async def in_gallery(
         self,
@@ -111,8 +103,7 @@ class Call(Request):
 
     @property
     def _known_digest(self) -> bytes:
-        """Empty unless the key was seen valid, so that made-up keys get one share between them."""
-        return self.digest if self.digest in self.runtime.callers else b""
+        return self.runtime.share_of(self.digest)
 
     async def _run(self, work: Callable[[], Result]) -> Result:
         if (images := self._images) is None:

@@ -13,7 +13,7 @@ from knuckleid import errors
 from knuckleid.api import problems
 from knuckleid.api.calls import Call
 from knuckleid.errors import KnuckleidError
-from knuckleid.schemas import MAX_IMAGES, GalleryName, Role
+from knuckleid.schemas import MAX_IMAGES, Caller, GalleryName, Role
 from knuckleid.services.access import require_gallery
 
 GALLERY = "/v1/galleries/{gallery}"
@@ -79,11 +79,14 @@ class KeylessRoute(APIRoute):
 
 async def _admit(call: Call, roles: Sequence[Role]) -> None:
     call.require_room()  # shedding is cheapest before the body is parsed
-    caller = await call.presumed_caller()
+    require_rights(await call.presumed_caller(), roles, call.path_params.get("gallery"))
+    _require_utf8(call)
+
+
+def require_rights(caller: Caller, roles: Sequence[Role], gallery: str | None) -> None:
     if caller.role not in roles:
         raise errors.ForbiddenError(f"This needs a key of role {' or '.join(roles)}.")
-    _require_utf8(call)
-    if gallery := call.path_params.get("gallery"):
+    if gallery:
         require_gallery(caller, gallery)
         _require_gallery_name(gallery)
 

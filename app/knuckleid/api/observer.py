@@ -7,6 +7,7 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from knuckleid.api.problems import status_of_close
 from knuckleid.api.resources.runtime import Runtime
 from knuckleid.logs import REQUEST_ID
 
@@ -27,6 +28,10 @@ async def observe(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> N
         if message["type"] == "http.response.start":
             status = message["status"]
             message["headers"] = [*message.get("headers", ()), (_HEADER, request_id)]
+        elif message["type"] == "websocket.accept":
+            status = 101  # which stands if the client hangs up
+        elif message["type"] == "websocket.close":
+            status = status_of_close(message["code"])
         await send(message)
 
     runtime.peers.own.under_way += 1

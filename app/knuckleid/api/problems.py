@@ -7,6 +7,7 @@ from types import MappingProxyType
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.status import WS_1000_NORMAL_CLOSURE
 
 from knuckleid import errors
 from knuckleid.api.calls import Call
@@ -17,6 +18,7 @@ from knuckleid.schemas.faults import advice_by_field
 logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+_OWN_CLOSE_CODES = 4000  # RFC 6455 leaves those from here on to applications
 STATUS = MappingProxyType(
     {
         errors.UnauthenticatedError: 401,
@@ -53,16 +55,22 @@ _FRAMEWORK_ERRORS = MappingProxyType(
 
 
 async def handle(request: Request, raised: Exception) -> Response:
-    error = await _key_error(request, raised) or _translate(raised)
-    status = STATUS.get(type(error), 500)
-    if isinstance(error, errors.UnavailableError) and error.__cause__:
-        logger.warning("The database failed: %s", str(error.__cause__).splitlines()[0])
+    error = await _key_error(request, raised) or translate(raised)
+    problem = describe(error)
     headers = dict(raised.headers or {}) if isinstance(raised, HTTPException) else {}
     if error.retry_after:
         headers["Retry-After"] = str(error.retry_after)
-    if status == HTTPStatus.UNAUTHORIZED:
+    if problem.status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
-    problem = Problem(
+    return Response(problem.model_dump_json(exclude_none=True), problem.status, headers, MEDIA_TYPE)
+
+
+def describe(error: KnuckleidError) -> Problem:
+    """The error as a caller is told it. The cause of an outage goes to the log instead."""
+    if isinstance(error, errors.UnavailableError) and error.__cause__:
+        logger.warning("The database failed: %s", str(error.__cause__).splitlines()[0])
+    status = STATUS.get(type(error), 500)
+    return Problem(
         title=HTTPStatus(status).phrase,
         status=status,
         code=error.code,
@@ -72,7 +80,15 @@ async def handle(request: Request, raised: Exception) -> Response:
         subject_id=error.subject_id,
         fields=advice_by_field(error.faults) or None,
     )
-    return Response(problem.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+def close_code(problem: Problem | None) -> int:
+    """What a WebSocket is closed with."""
+    return _OWN_CLOSE_CODES + problem.status if problem else WS_1000_NORMAL_CLOSURE
+
+
+def status_of_close(code: int) -> int:
+    return code - _OWN_CLOSE_CODES if code > _OWN_CLOSE_CODES else HTTPStatus.OK
 
 
 async def _key_error(request: Request, raised: Exception) -> KnuckleidError | None:
@@ -87,7 +103,7 @@ async def _key_error(request: Request, raised: Exception) -> KnuckleidError | No
     return None
 
 
-def _translate(raised: Exception) -> KnuckleidError:
+def translate(raised: Exception) -> KnuckleidError:
     match raised:
         case KnuckleidError():
             return raised

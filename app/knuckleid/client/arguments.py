@@ -8,8 +8,13 @@ from urllib.parse import quote
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from knuckleid.errors import InvalidRequestError, RequestTooLargeError
-from knuckleid.image_limits import MAX_IMAGE_BYTES, require_image_size, require_request_size
+from knuckleid.errors import ImageTooLargeError, InvalidRequestError, RequestTooLargeError
+from knuckleid.image_limits import (
+    MAX_FRAME_BYTES,
+    MAX_IMAGE_BYTES,
+    require_image_size,
+    require_request_size,
+)
 from knuckleid.schemas import MAX_IMAGES, Card, GalleryName, Id, Input, SubjectId
 from knuckleid.schemas.fields import KeyName
 from knuckleid.schemas.members import require_list_size
@@ -73,6 +78,12 @@ def image_parts(images: Sequence[Images]) -> list[tuple[str, bytes]]:
         require_image_size(len(content), image=position)
     require_request_size(sum(map(len, contents)))
     return [("image", content) for content in contents]
+
+
+def frame_content(frame: Image) -> bytes:
+    if len(content := read_image(frame)) > MAX_FRAME_BYTES:
+        raise ImageTooLargeError(f"A frame may have at most {MAX_FRAME_BYTES >> 20} MB.")
+    return content
 
 
 def read_image(image: Image) -> bytes:

@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import IO, Any, Self
 
@@ -22,9 +23,11 @@ from knuckleid.client.arguments import (
     subject_name,
 )
 from knuckleid.client.decisions import Admission, BooleanAnswer, BooleanVerdict
+from knuckleid.client.live import Live, open_live
 from knuckleid.client.requests import Requester, Result
 from knuckleid.errors import UnavailableError, UnreachableError
 from knuckleid.schemas import members as m
+from knuckleid.schemas.live import LiveOpening
 
 _POLL_SECONDS = 0.25
 
@@ -83,6 +86,15 @@ class Client:
         path = self._path("cards", card_name(card), "verify")
         return self._decide(path, images, explain, idempotency_key)
 
+    def live(
+        self, *, subject_id: str | None = None, card: str | None = None
+    ) -> AbstractContextManager[Live]:
+        """A live presentation, for a `with` block. It identifies, unless told whom to verify.
+
+        The block may be left at any time. Once the prompts have begun, that is a failed attempt.
+        """
+        return self._live(subject_id=subject_id, card=card)
+
     def inspect(self, image: Image) -> s.Inspection:
         return self._upload(s.Inspection, self._path("inspect"), [image])
 
@@ -109,7 +121,13 @@ class Client:
         path = self._subject(subject_id, "samples")
         return self._upload(s.Enrolment, path, images, data=texts, params=options)
 
-    enroll = enrol
+    def enrol_live(
+        self, subject_id: str, *, replace: bool = False, **details: object
+    ) -> AbstractContextManager[Live]:
+        """Like `live`, but the last reply holds an enrolment. Leaving before it stores nothing."""
+        return self._live(enrol={"subject_id": subject_id, "replace": replace, **details})
+
+    enroll, enroll_live = enrol, enrol_live
 
     def list_samples(self, subject_id: str) -> Iterator[s.Sample]:
         return self._api.pages(s.Page[s.Sample], self._subject(subject_id, "samples"))
@@ -414,6 +432,10 @@ class Client:
         headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
         params = {"explain": True} if explain else None
         return self._upload(BooleanAnswer, path, images, headers=headers, params=params)
+
+    def _live(self, **asked: object) -> AbstractContextManager[Live]:
+        opening = fields_of(LiveOpening, key=self._api.key, **asked)
+        return open_live(self._api, self._path("live"), opening)
 
     def _upload(
         self, kind: type[Result], path: str, images: Sequence[Images], **options: Any

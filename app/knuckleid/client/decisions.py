@@ -1,6 +1,7 @@
 """Decisions as the client returns them."""
 
 from knuckleid import schemas
+from knuckleid.schemas.live import LiveReply
 
 
 class BooleanVerdict(schemas.Verdict):
@@ -13,6 +14,15 @@ class BooleanVerdict(schemas.Verdict):
 
 class BooleanAnswer(BooleanVerdict, schemas.Answer):
     """An answer that can stand in an `if`."""
+
+
+class BooleanReply(LiveReply):
+    """The reply to a frame, which is true only if it holds a match or an enrolment."""
+
+    answer: BooleanAnswer | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.answer or self.enrolment)
 
 
 class Admission(schemas.Admission):

@@ -33,7 +33,7 @@ class Metrics:
 
     def __init__(self, peers: Peers) -> None:
         self._peers, self._own = peers, peers.own
-        for operation, decision in product(("identify", "verify"), Decision):
+        for operation, decision in product(("identify", "verify", "live"), Decision):
             self._own.add(f"decisions {operation} {decision}", 0)  # a rate needs the first zero
 
     def count_request(self, operation: str, status: int, seconds: float) -> None:

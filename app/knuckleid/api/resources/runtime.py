@@ -16,10 +16,12 @@ from knuckleid.api.resources.decoders import Decoders
 from knuckleid.api.resources.metrics import Metrics
 from knuckleid.api.resources.peers import Peers
 from knuckleid.api.resources.pools import ThreadPool
-from knuckleid.errors import UnavailableError
+from knuckleid.api.resources.sockets import OpenSockets
+from knuckleid.errors import UnauthenticatedError, UnavailableError
 from knuckleid.recognition.capture.landmarks.networks import use_models_in
 from knuckleid.recognition.warmup import warm_up
 from knuckleid.schemas import Caller
+from knuckleid.services.access import authenticate
 from knuckleid.services.installation import Installation, open_installation
 from knuckleid.services.loops import repeating
 from knuckleid.services.models.indexes import Indexes
@@ -39,10 +41,25 @@ class Runtime:
     pool_for_monitoring: ThreadPool  # which matters most when the others are full
     decoders: Decoders
     bodies: BodyLimits
+    sockets: OpenSockets
     metrics: Metrics
     peers: Peers
     heartbeat: Heartbeat
     callers: dict[bytes, Caller] = field(default_factory=dict)  # keys last seen valid, by digest
+
+    async def authenticate(self, digest: bytes) -> Caller:
+        try:
+            self.callers[digest] = caller = await self.pool.run(
+                lambda: authenticate(self.installation, digest), self.share_of(digest)
+            )
+        except UnauthenticatedError:
+            self.callers.pop(digest, None)
+            raise
+        return caller
+
+    def share_of(self, digest: bytes) -> bytes:
+        """Empty unless the key was seen valid, so that made-up keys get one share between them."""
+        return digest if digest in self.callers else b""
 
     def refresh(self) -> None:
         """Catch up with SQL, and tell the other processes which models are now loaded."""
@@ -76,8 +93,9 @@ def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
         indexes, bodies, metrics = Indexes(installation), BodyLimits(settings), Metrics(peers)
         pools = pool, costly, monitoring
         heartbeat = Heartbeat(installation.database)
+        sockets = OpenSockets(settings.live_sockets_per_key)
         runtime = Runtime(
-            installation, indexes, *pools, decoders, bodies, metrics, peers, heartbeat
+            installation, indexes, *pools, decoders, bodies, sockets, metrics, peers, heartbeat
         )
         use_models_in(settings.hand_models_dir)
         warm_up()

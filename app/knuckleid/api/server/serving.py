@@ -9,7 +9,9 @@ import uvicorn
 from knuckleid.api.app import create_app
 from knuckleid.api.resources.peers import Peers
 from knuckleid.api.server.connections import BoundedHttpProtocol
+from knuckleid.api.server.sockets import BoundedSocketProtocol
 from knuckleid.errors import SetupError
+from knuckleid.image_limits import MAX_FRAME_BYTES
 from knuckleid.settings import Settings
 
 
@@ -20,7 +22,10 @@ def configure(settings: Settings, peers: Peers | None = None) -> uvicorn.Config:
         port=0,
         http=BoundedHttpProtocol,
         lifespan="on",
-        ws="none",
+        ws=BoundedSocketProtocol,
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,  # a JPEG does not shrink
+        ws_ping_interval=None,  # the route ends a socket that falls silent
         log_config=None,
         access_log=False,  # paths hold subjects' ids, which erasure could not take back
         server_header=False,

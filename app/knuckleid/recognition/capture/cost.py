@@ -4,6 +4,7 @@ The unit is a pixel of a baseline JPEG, the cheapest there is.
 """
 
 import struct
+from collections.abc import Mapping
 from itertools import islice
 
 from knuckleid.recognition.capture import decoding, jpeg
@@ -38,11 +39,17 @@ def cost(content: bytes) -> int:
         return image.width * image.height * (1 if is_baseline else _OTHER_PIXEL)
 
 
-def _jpeg_cost(content: bytes) -> int | None:
+def plain_pixels(content: bytes) -> int | None:
+    """The pixels of an ordinary JPEG, found in bounded time. None for any other file."""
+    is_jpeg = content.startswith(jpeg.START)
+    return _jpeg_cost(content, dict.fromkeys(_JPEG_FRAMES, 1)) or None if is_jpeg else None
+
+
+def _jpeg_cost(content: bytes, weights: Mapping[bytes, int] = _JPEG_FRAMES) -> int | None:
     total = 0
     for marker, body in islice(jpeg.segments(content[:_MOST_HEADER_BYTES]), _MOST_SEGMENTS):
-        if marker in _JPEG_FRAMES:
-            total += int.from_bytes(body[1:3]) * int.from_bytes(body[3:5]) * _JPEG_FRAMES[marker]
+        if marker in weights:
+            total += int.from_bytes(body[1:3]) * int.from_bytes(body[3:5]) * weights[marker]
         if marker == jpeg.SCAN:
             return total if content.count(jpeg.SCAN) <= _MOST_SCANS else None
     return None
