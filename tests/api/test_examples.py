@@ -21,6 +21,8 @@ def test_the_example_bodies_change_no_setting_and_date_nobody(admin):
     for method, path, operation in changing_operations(admin):
         body = operation.get("requestBody", {}).get("content", {}).get("application/json")
         target = path.replace("{gallery}", "default").replace("{subject_id}", "ann")
+        if operation.get("x-roles", []) in ([], ["door"]):
+            continue  # an admin's key is of no use there
         if body and method in ("patch", "post") and "{" not in target and "webhook" not in target:
             admin.request(method, target, json=body["example"]).raise_for_status()
     assert admin.read(G) == gallery | {"subjects": 2}

@@ -1,6 +1,9 @@
 """Loads and runs the two hand models."""
 
+import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -13,6 +16,7 @@ from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.images import Pixels
 
 _folder = Path(__file__).with_name("weights")  # filled when the package is built
+_first_load = threading.Lock()  # taken by that load, and never released
 
 
 def use_models_in(folder: Path | None) -> None:
@@ -42,12 +46,27 @@ class Network(threading.local):
             interpreter = Interpreter(str(_folder / self._file_name), num_threads=1)
         except ValueError as error:
             raise SetupError(f"A hand model cannot be loaded: {error}") from error
-        interpreter.allocate_tensors()
+        with _silenced_the_first_time():
+            interpreter.allocate_tensors()
         self._input = interpreter.get_input_details()[0]["index"]
         by_name = sorted(interpreter.get_output_details(), key=lambda output: output["name"])
         self._outputs = [output["index"] for output in by_name]
         self._interpreter = interpreter
         return interpreter
+
+
+@contextmanager
+def _silenced_the_first_time() -> Iterator[None]:
+    """Hide the line that LiteRT writes to standard error once a process, and has no switch for."""
+    if not _first_load.acquire(blocking=False):
+        yield
+        return
+    with open(os.dup(2), "wb") as errors, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(errors.fileno(), 2)
 
 
 PALM_MODEL = Network("palm_detection_full.tflite", 192, cv2.BORDER_CONSTANT)
