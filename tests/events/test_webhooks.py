@@ -115,9 +115,11 @@ def test_a_change_is_retried_until_it_arrives_but_a_match_expires(service, admin
     admin.enrol(1)
     admin.who(1)
     (match,) = eventually(lambda: log(admin, webhook, status="expired"))
+    # The match's own last try may have been cut off by its expiry.
+    eventually(lambda: log(admin, webhook, status="pending")[0]["last_result"] == "HTTP 500")
     receiver.statuses.clear()
     (change,) = eventually(lambda: log(admin, webhook, status="delivered"))
-    assert (match["event_type"], match["last_result"]) == ("decision.match", "HTTP 500")
+    assert match["event_type"] == "decision.match" and match["attempts"] > 0
     body, headers = receiver.at("/")[-1]
     assert Webhook(webhook["secret"]).verify(body, headers)["type"] == "samples.added"
     tries = [each for _, each in receiver.at("/") if each["webhook-id"] == headers["webhook-id"]]
