@@ -38,7 +38,7 @@ def find_joint(photo: Pixels, axis: Axis, expected: float, spread: float) -> Joi
     strip = axis.strip(photo, (start, end), JOINTS.breadth, JOINTS.density)
     along = start + (np.arange(strip.shape[1]) + 0.5) / JOINTS.density
     is_covered = covered_columns(strip, JOINTS.density, along > expected + JOINTS.nearest_ring)
-    depths = (_crease_depths(strip) * ~is_covered)[None]
+    depths = (crease_depths(strip) * ~is_covered)[None]
     sigma = JOINTS.knuckle_spread * JOINTS.density
     creasing = cv2.GaussianBlur(depths, (0, 1), sigma, borderType=cv2.BORDER_CONSTANT)[0]
     likeliest = along[np.argmax(creasing * np.exp(-0.5 * ((along - expected) / spread) ** 2))]
@@ -49,7 +49,7 @@ def find_joint(photo: Pixels, axis: Axis, expected: float, spread: float) -> Joi
     return Joint(place, (before.max(initial=-np.inf), after.min(initial=np.inf)))
 
 
-def _crease_depths(strip: Pixels) -> Field:
+def crease_depths(strip: Pixels) -> Field:
     """The depth of lines across the finger, at each place along it."""
     logs = np.log(to_grey(strip) + np.float32(10))
     fine, coarse = (cv2.GaussianBlur(logs, (0, 0), sigma, sigmaY=2) for sigma in JOINTS.crease_band)

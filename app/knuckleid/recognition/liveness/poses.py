@@ -1,0 +1,78 @@
+"""Keeps the sharpest frame of each pose, and tells whether those poses are one living hand's."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from knuckleid.recognition.liveness.challenge import SPREADS, Failure
+from knuckleid.recognition.liveness.tracking import Frame
+
+
+@dataclass(frozen=True)
+class Poses:
+    """Differences of logarithms. Hands that open wide give 0.4 to 0.9 and 0.35 to 0.65."""
+
+    bin_width: float = 0.04  # of the spread; one frame is kept for each
+    least_spread: float = 0.2
+    least_opening: float = 0.17  # a sheet's changes by up to 0.15, however it is held
+    most_tilt: float = 0.25  # the change in slenderness; a sheet needs 0.3 to seem to spread
+    tries: int = 3  # frames of a pose that may be matched, since motion blurs some
+
+
+POSES = Poses()
+
+
+class ByPose(NamedTuple):
+    """For each pose, its sharpest frames, the best first."""
+
+    together: list[Frame]
+    between: list[Frame]
+    spread: list[Frame]
+
+
+class Album:
+    def __init__(self) -> None:
+        self._frames: dict[int, Frame] = {}
+
+    def add(self, frame: Frame) -> None:
+        for kept in self._frames.values():
+            kept.drop_pixels()
+        place = round(frame.spread / POSES.bin_width)
+        if place not in self._frames or frame.sharpness > self._frames[place].sharpness:
+            self._frames[place] = frame
+
+    def by_pose(self, low: float, high: float) -> ByPose:
+        margin = SPREADS.between * (high - low)
+        poses = ByPose([], [], [])
+        for frame in sorted(self._frames.values(), key=lambda each: -each.sharpness):
+            poses[(frame.spread > low + margin) + (frame.spread >= high - margin)].append(frame)
+        return ByPose(*(frames[: POSES.tries] for frames in poses))
+
+
+def first_usable(frames: list[Frame]) -> Frame | None:
+    return next((frame for frame in frames if frame.shot.probes), None)
+
+
+def fault_of_poses(poses: ByPose, is_same_hand: Callable[[Frame, bool], bool]) -> Failure | None:
+    """`is_same_hand` is also told whether the frame was taken in motion."""
+    together = (frame for frame in poses.together if is_same_hand(frame, False))
+    spread = (frame for frame in poses.spread if is_same_hand(frame, False))
+    closed, opened = next(together, None), next(spread, None)
+    if closed is None or opened is None:
+        return Failure.OTHER_HAND
+    if not _has_opened(closed, opened):
+        # The sharpest frames need not be the farthest apart.
+        closed = min([closed, *together], key=lambda frame: frame.spread)
+        opened = max([opened, *spread], key=lambda frame: frame.spread)
+        if not _has_opened(closed, opened):
+            return Failure.RIGID
+    return None if any(is_same_hand(frame, True) for frame in poses.between) else Failure.JUMPED
+
+
+def _has_opened(closed: Frame, opened: Frame) -> bool:
+    return (
+        opened.spread - closed.spread > POSES.least_spread
+        and abs(math.log(opened.hand.slenderness / closed.hand.slenderness)) < POSES.most_tilt
+        and opened.opening - closed.opening > POSES.least_opening
+    )

@@ -1,0 +1,47 @@
+"""The prompts and their timing, on made-up readings of the fingers' spread."""
+
+import random
+from statistics import mean, median
+
+from knuckleid.recognition.liveness.challenge import Challenge, Reading
+from knuckleid.recognition.synthetic.people import Follower
+
+
+def person(chance):
+    """The spread for a prompt and a time, within the limits that the manual states."""
+    reach, start = chance.uniform(0.28, 0.8), chance.choice([0, 1])
+    follower = Follower(lambda: chance.uniform(0.25, 0.9), lambda: chance.uniform(0.3, 0.8), start)
+    return lambda prompt, at: reach * follower.spread(prompt, at) - 0.03 + chance.gauss(0, 0.015)
+
+
+def play(spread_at, chance, further_moves=0):
+    """The failure, the seconds that it took, and the readings."""
+    period, readings = 1 / chance.uniform(8, 30), [Reading(0, spread_at("show", 0))]
+    challenge = Challenge(readings[0], chance)
+    while True:
+        at = readings[-1].at + period
+        readings.append(Reading(at, spread_at(challenge.prompt, at)))
+        if (failure := challenge.observe(readings[-1])) or challenge.is_done:
+            if failure or not further_moves:
+                return failure, at, readings
+            challenge.lengthen(further_moves)
+            further_moves = 0
+
+
+def recording_of(readings):
+    return lambda _, at: min(readings, key=lambda it: abs(it.at - at % readings[-1].at)).spread
+
+
+def test_people_pass_in_a_median_of_under_four_seconds():
+    chance = random.Random(0)
+    tries = [play(person(chance), chance) for _ in range(300)]
+    assert mean(failure is None for failure, *_ in tries) >= 0.98
+    assert median(seconds for _, seconds, _ in tries) < 3.9
+
+
+def test_a_recording_seldom_fits_and_hardly_ever_after_a_failure():
+    chance = random.Random(1)
+    recordings = [recording_of(play(person(chance), chance)[2]) for _ in range(200)]
+    first, later = ([play(r, chance, moves)[0] is None for r in recordings] for moves in (0, 2))
+    assert mean(first) < 0.18
+    assert mean(later) < 0.04
