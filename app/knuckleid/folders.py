@@ -1,8 +1,9 @@
-"""Which images in a folder are whose. `import` and `evaluate` read folders alike."""
+"""Which images in a folder are whose."""
 
 import os
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 Layout = dict[str, list[Path]]  # subject -> images
@@ -25,16 +26,22 @@ HIDDEN_PREFIXES = (".", "__MACOSX", "@eaDir")
 FLAT_NAME = re.compile(r"(?P<subject>.+)_\d+")
 
 
-def read_layout(root: Path) -> tuple[Layout, list[Path]]:
-    """Take a folder per subject, or files named SUBJECT_N: whichever holds more of the images.
+def read_layout(
+    root: Path, assign: Callable[[list[Path]], Layout] | None = None
+) -> tuple[Layout, list[Path]]:
+    """Give the images to subjects with `assign`, and also return the files that it passes over.
 
-    Also returns the files that it passes over. All paths are relative to `root`.
+    Without it, take a folder per subject, or files named SUBJECT_N: whichever holds more of the
+    images. All paths are relative to `root`.
     """
     files = sorted(_files(root), key=_natural_order)
-    images = [file for file in files if is_image(file)]
-    layout = max(_by_folder(images), by_name(images), key=lambda it: sum(map(len, it.values())))
+    layout = (assign or _by_folder_or_name)([file for file in files if is_image(file)])
     kept = {image for group in layout.values() for image in group}
     return layout, [file for file in files if file not in kept]
+
+
+def _by_folder_or_name(images: list[Path]) -> Layout:
+    return max(by_folder(images), _by_name(images), key=lambda it: sum(map(len, it.values())))
 
 
 def _files(root: Path) -> list[Path]:
@@ -57,7 +64,7 @@ def _natural_order(file: Path) -> tuple[list[list[int | str]], Path]:
     return [[int(it) if it.isdecimal() else it for it in pieces] for pieces in split], file
 
 
-def _by_folder(images: list[Path]) -> Layout:
+def by_folder(images: list[Path]) -> Layout:
     layout: Layout = defaultdict(list)
     for image in images:
         if len(image.parts) > 1:
@@ -65,7 +72,7 @@ def _by_folder(images: list[Path]) -> Layout:
     return layout
 
 
-def by_name(images: list[Path]) -> Layout:
+def _by_name(images: list[Path]) -> Layout:
     layout: Layout = defaultdict(list)
     for image in images:
         if len(image.parts) == 1 and (name := FLAT_NAME.fullmatch(image.stem)):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from knuckleid import Client
+from knuckleid.cli.owners import By, assign
+from knuckleid.errors import InvalidRequestError
 from tests.service import BLANK, COMMAND, G, eventually, image
 
 
@@ -133,10 +135,11 @@ def test_it_resumes_after_ctrl_c(command, variables, admin):
 
 def test_a_folder_that_would_put_many_people_under_one_id_is_refused(command, admin):
     layouts = {
-        "Found no subject": ["one.png"],
+        "Found no subject": ["notes.txt"],
         "--subfolders": ["site/employee-1/1.png", "site/employee-2/1.png"],
         "one subject, 'IMG'": ["IMG_0001.png", "IMG_0002.png"],
         "one subject, 'all'": ["all/employee-1_1.png", "all/employee-2_1.png"],
+        "one subject, 'Photos'": [f"Photos/00100{n}.jpg" for n in (1, 2, 3)],
     }
     for number, (message, names) in enumerate(layouts.items()):
         write({f"{number}/{name}": image(1, 0) for name in names})
@@ -144,3 +147,51 @@ def test_a_folder_that_would_put_many_people_under_one_id_is_refused(command, ad
         assert result.exit_code == 1 and message in result.stderr
     assert samples(admin) == {}
     assert command("import", "people/1", "--subfolders").exit_code == 0
+
+
+def test_files_named_by_their_ids_are_those_subjects(command, admin):
+    names = {"001001.png": (1, 0), "001001_left.png": (1, 1), "001002.png": (2, 0)}
+    write({f"Photos/{name}": image(*which) for name, which in names.items()})
+    assert "Subjects found: 2. Images enrolled: 3," in command("import", "people/Photos").stdout
+    assert samples(admin) == {"001001": 2, "001002": 1}
+    status, report = run_import(command, "--by", "name")
+    assert (status, report["subjects"], samples(admin)) == (0, 2, {"001001": 2, "001002": 1})
+
+
+def subjects_of(names, by=None):
+    return " ".join(assign([Path(f"{name}.jpg") for name in names.split()], by, subfolders=False))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "A_001001 A_001002 B_001001 B_001002",
+        "A_1 A_2 B_3",
+        "20270101_101500 20270101_101612 20270102_090000",
+        "Photos/1 Photos/2",
+        "Members/001001 Members/001002 Staff/002001",
+        "Members/ana Members/ben_left Staff/cy",
+        "Members/ana_1 Members/ben_1 Staff/cy_1",
+    ],
+)
+def test_names_that_may_be_different_peoples_are_not_merged(names):
+    with pytest.raises(InvalidRequestError, match="may be of different people"):
+        subjects_of(names)
+
+
+@pytest.mark.parametrize(
+    ("names", "by", "subjects"),
+    [
+        ("ana_1 ana_2 ben_1 ben_left_2 ben_3_right cy-Right", None, "ana ben cy"),
+        ("001001 001001_left", None, "001001"),
+        ("ana_l ana_r j_wright", None, "ana_l ana_r j_wright"),
+        ("ana/IMG_4711 ana/IMG_4712 ben/20270101_101500 ben/20270102_101500", None, "ana ben"),
+        ("ana/near ana/far ben/near", None, "ana ben"),
+        ("ana/left ana/right ana/ana_2", None, "ana"),
+        ("ana/1 ana/2", By.FOLDER, "ana"),
+        ("ana_20270101 ana_20270102", By.PREFIX, "ana"),
+        ("A_001001 A_001001_left x/A_001002", By.NAME, "A_001001 A_001002"),
+    ],
+)
+def test_usual_layouts_are_read(names, by, subjects):
+    assert subjects_of(names, by) == subjects

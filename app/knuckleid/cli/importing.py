@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knuckleid.cli import members
+from knuckleid.cli import members, owners
 from knuckleid.cli.printing import AsJson, progress_bar, say, say_json
 from knuckleid.cli.remote import Status, connect
-from knuckleid.errors import InvalidRequestError
-from knuckleid.folders import Layout, as_text, by_name, is_image, read_layout
+from knuckleid.folders import Layout, as_text, is_image, read_layout
 
 if TYPE_CHECKING:
     from knuckleid.client.importing import FileReport
@@ -23,10 +22,14 @@ def import_(
         typer.Argument(
             readable=False,
             help="A member list, as CSV or .xlsx. Or a folder of images: a folder per subject, "
-            "or files named SUBJECT_N.",
+            "or files named SUBJECT, SUBJECT_left or SUBJECT_N.",
         ),
     ],
     jobs: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 2,
+    by: Annotated[
+        owners.By | None,
+        typer.Option(help="What gives an image's subject, where that is not clear."),
+    ] = None,
     subfolders: Annotated[
         bool, typer.Option("--subfolders", help="Folders within a subject's folder are theirs too.")
     ] = False,
@@ -55,11 +58,16 @@ def import_(
     elif photos or any(options.values()):
         raise typer.BadParameter("An option for a member list was given with a folder.")
     else:
-        _import_folder(source, jobs, subfolders, journal, as_json)
+        _import_folder(source, jobs, by, subfolders, journal, as_json)
 
 
 def _import_folder(
-    folder: Path, jobs: int, subfolders: bool, journal: Path | None, as_json: bool
+    folder: Path,
+    jobs: int,
+    by: owners.By | None,
+    subfolders: bool,
+    journal: Path | None,
+    as_json: bool,
 ) -> None:
     from rich.progress import MofNCompleteColumn, TimeRemainingColumn
 
@@ -67,8 +75,7 @@ def _import_folder(
     from knuckleid.client.journal import Journal, digest
 
     os.scandir(folder).close()  # its error names the cause
-    layout, strays = read_layout(folder)
-    _require_clear_owners(layout, subfolders)
+    layout, strays = read_layout(folder, lambda images: owners.assign(images, by, subfolders))
     total = sum(map(len, layout.values()))
     outcomes: list[FileReport] = []
     bar = progress_bar(MofNCompleteColumn(), TimeRemainingColumn())
@@ -86,41 +93,21 @@ def _import_folder(
             with bar:
                 importer.run(layout, jobs)
         finally:
-            _summarise(folder, outcomes, total, strays, as_json)
+            _summarise(folder, outcomes, layout, strays, as_json)
     if any(outcome.status == "refused" for outcome in outcomes):
         raise typer.Exit(Status.REFUSED)
 
 
-def _require_clear_owners(layout: Layout, subfolders: bool) -> None:
-    """Refuse a layout that might put several people under one id, where each could pass as any."""
-    if not layout:
-        raise InvalidRequestError(
-            "Found no subject. Give each a folder of images, or name the files SUBJECT_N."
-        )
-    images = [image for group in layout.values() for image in group]
-    nested = next((image for image in images if len(image.parts) > 2), None)
-    if nested and not subfolders:
-        raise InvalidRequestError(
-            f"{as_text(nested)} lies in a folder within a folder. Name the folder that holds one "
-            f"folder a subject or, if all of {as_text(nested.parts[0])} is one, add --subfolders."
-        )
-    is_flat = len(images[0].parts) == 1
-    if len(layout) == 1 and (is_flat or len(by_name([Path(it.name) for it in images])) > 1):
-        raise InvalidRequestError(
-            f"All the images would go to one subject, {next(iter(layout))!r}. "
-            "If that is meant, use `knuckleid enrol`."
-        )
-
-
 def _summarise(
-    folder: Path, outcomes: list["FileReport"], total: int, strays: list[Path], as_json: bool
+    folder: Path, outcomes: list["FileReport"], layout: Layout, strays: list[Path], as_json: bool
 ) -> None:
     counts = Counter(outcome.status for outcome in outcomes)
     refused = sorted(outcome for outcome in outcomes if outcome.status == "refused")
-    remaining = total - len(outcomes)
+    remaining = sum(map(len, layout.values())) - len(outcomes)
     if as_json:
         say_json(
             {
+                "subjects": len(layout),
                 "enrolled": counts["enrolled"],
                 "enrolled_before": counts["enrolled_before"],
                 "remaining": remaining,
@@ -137,7 +124,8 @@ def _summarise(
     for outcome in refused:
         say("refused", outcome.file, outcome.reason or outcome.code, outcome.detail)
     say(
-        f"Images enrolled: {counts['enrolled']}, enrolled before: {counts['enrolled_before']}, "
+        f"Subjects found: {len(layout)}. Images enrolled: {counts['enrolled']}, "
+        f"enrolled before: {counts['enrolled_before']}, "
         f"refused: {len(refused)}. Other files passed over: {len(strays)}."
     )
     if remaining:
