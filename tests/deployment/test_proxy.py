@@ -8,9 +8,18 @@ from pathlib import Path
 import httpx
 import pytest
 
+from knuckleid import Client
+from knuckleid.errors import UnauthenticatedError
+from tests.live.sockets import EMPTY, LARGE
 from tests.service import G, eventually, free_port, image
 
 CADDYFILE = Path(__file__).parents[2] / "Caddyfile"
+
+
+def present(site, root, key):
+    options = {"verify": ssl.create_default_context(cafile=root), "trust_env": False}
+    with Client(f"https://{site}", key, **options) as client, client.live() as live:
+        assert [live.send(frame).prompt for frame in (LARGE, EMPTY)] == ["show", "show"]
 
 
 @pytest.mark.slow
@@ -41,6 +50,9 @@ def test_the_proxy_serves_a_replica_over_tls_and_logs_no_subject(service, admin,
         try:
             eventually(lambda: root.exists() and root.read_text())
             assert eventually(verify).json()["decision"] == "match"
+            present(site, root, admin.key)
+            with pytest.raises(UnauthenticatedError):
+                present(site, root, "wrong")
             service.stop()
             assert verify().status_code == 502
         finally:

@@ -21,6 +21,7 @@ from knuckleid.api.routes import (
     events,
     galleries,
     keys,
+    live,
     members,
     models,
     monitoring,
@@ -37,14 +38,14 @@ from knuckleid.settings import Settings, read_settings
 # Routes are tried in order, so those that a door waits for come first.
 _ROUTES = (
     decisions, samples, subjects, cards, doors, privacy, galleries, trainings, models, keys, events,
-    members, webhooks, public, monitoring,
+    live, members, webhooks, public, monitoring,
 )  # fmt: skip
 
 
 class _Application(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Observe each request here, since no middleware sees the answer to an unexpected error."""
-        if scope["type"] == "http":
+        if scope["type"] != "lifespan":
             await observe(super().__call__, scope, receive, send)
         else:
             await super().__call__(scope, receive, send)

@@ -59,8 +59,9 @@ def conclude(
             _note_acceptance(db, access, finding, subject, at)
             _fill_in_match(answer, access, attempt, finding, subject, at)
         elif access.door and answer.decision is Decision.NO_MATCH:
-            # Any other reason would tell a door which ids exist, or that a guess was close.
+            # Anything more would tell a door which ids exist, or that a guess was close.
             answer.reason = Refusal.REPLAY if answer.reason == Refusal.REPLAY else None
+            answer.live = False
         if finding.failure and answer.decision is Decision.NO_MATCH:  # known hand or not
             answer.advice = liveness.FOLLOW_THE_PROMPTS
         if access.caller.role is Role.ADMIN:
