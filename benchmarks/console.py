@@ -23,7 +23,9 @@ PAGES = {
     "enrol": "form",
     "subjects": "tbody tr",
     "subjects?search=nobody": ".empty",  # the worst search: it reads every subject
-    "subject?id=employee-50": ".stored img",
+    "subjects?standing=expired": ".empty",  # the worst filter: it judges every subject
+    "subject?id=employee-50": ".hands",
+    "doors": ".card + .card .empty",
     "events": "tbody tr",
     "models": "tbody tr",
     "galleries": "tbody tr",

@@ -58,6 +58,7 @@ class Console:
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("console", self._note_message)  # where CSP violations are reported too
         page.on("request", self._note_request)
+        page.on("websocket", lambda socket: self.requests.append(socket.url))
 
     def _note_message(self, message):
         if refusal := re.match(r"Failed to load resource: (.* status of (\d+))?", message.text):
@@ -67,7 +68,7 @@ class Console:
 
     def _note_request(self, request):
         self.requests.append(request.url)
-        if not request.url.removeprefix("blob:").startswith((f"{self.address}/", "data:")):
+        if not request.url.startswith((f"{self.address}/", "blob:", "data:")):
             self.faults.append(f"a request to {request.url}")
 
     def sign_in(self, caller):

@@ -1,6 +1,24 @@
 """The fixtures import .browser themselves, so that the other tests run without Playwright."""
 
+import shutil
+import socket
+import subprocess
+
 import pytest
+
+from tests.service import eventually, free_port
+
+CADDYFILE = """{{
+    admin off
+}}
+http://127.0.0.1:{port} {{
+    bind 127.0.0.1
+    handle_path /site/knuckles/* {{
+        reverse_proxy {service}
+    }}
+    respond 404
+}}
+"""
 
 
 @pytest.fixture(scope="package")
@@ -53,3 +71,25 @@ def signed_out(browser, service):
 def console(signed_out, admin):
     signed_out.sign_in(admin)
     return signed_out
+
+
+@pytest.fixture
+def proxied(browser, service, tmp_path):
+    """Signed out, behind a proxy that serves only a sub-path."""
+    from tests.console.browser import open_console
+
+    caddy, port = shutil.which("caddy") or pytest.skip("needs Caddy"), free_port()
+    (tmp_path / "Caddyfile").write_text(CADDYFILE.format(port=port, service=service.address))
+
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    words = [caddy, "run", "--config", "Caddyfile"]
+    with subprocess.Popen(words, cwd=tmp_path, env={"HOME": str(tmp_path)}) as proxy:
+        try:
+            eventually(is_listening)
+            with open_console(browser, f"http://127.0.0.1:{port}/site/knuckles") as console:
+                yield console
+        finally:
+            proxy.kill()

@@ -22,7 +22,7 @@ def inspections(console):
 def test_an_unusable_view_gets_advice_at_a_modest_rate_and_is_never_taken(console, admin):
     console.go("Identify")
     began = time.monotonic()
-    console.press("Start camera", "Identify")
+    console.press("Start camera", "Try one picture")
     expect(console.page.locator(".advice.warn")).to_be_visible()
     console.page.wait_for_timeout(1500)
     assert 1 <= inspections(console) <= 1 + 3 * (time.monotonic() - began)

@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from knuckleid.recognition.synthetic import synthetic_hand
 from tests.console.browser import PHONE, UNANSWERED, expect
 from tests.service import BLANK, G, image
 
@@ -82,6 +83,28 @@ def test_a_picture_of_somebody_else_is_named(console, admin):
     console.press("Enrol", "It is the same person")
     console.shows("1.png was left out.")
     console.was_refused(409)
+
+
+def test_a_subjects_page_shows_their_hands_and_one_is_replaced_only_on_purpose(console, admin):
+    samples = f"{G}/subjects/ana/samples"
+    side = admin.send_images(samples, synthetic_hand(1)).json()["samples"][0]["hand"]
+    console.open_subject("ana")
+    hands = console.page.locator(".hands figure")
+    expect(hands.filter(has_text="4 fingers")).to_contain_text(f"{side.title()} hand")
+    expect(hands.filter(has_text="Not enrolled")).to_have_count(1)
+    console.follow("Replace", "Enrol")
+    console.field("Replace the enrolled hand").uncheck()
+    console.choose_files(synthetic_hand(2))
+    console.press("Enrol")
+    expect(tiles(console)).to_contain_text("Left out")
+    console.was_refused(409)
+    console.press("Remove")
+    console.field("Replace the enrolled hand").check()
+    console.choose_files(synthetic_hand(2))
+    console.press("Enrol")
+    console.shows(f"Enrolled the {side} hand of ana.")
+    assert admin.send_images(f"{G}/identify", synthetic_hand(2, 1)).json()["subject_id"] == "ana"
+    assert len(admin.items(samples)) == 4
 
 
 def test_nothing_can_be_added_unnoticed_while_an_enrolment_is_saved(console):

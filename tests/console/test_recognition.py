@@ -27,7 +27,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
 
     load_film(synthetic_hand(1, 7))
     console.go("Identify")
-    console.press("Identify")
+    console.press("Try one picture")
     console.shows("Match: employee-17")
     console.shows("against a threshold of")
     expect(console.page.locator(".crop img")).to_have_count(4)

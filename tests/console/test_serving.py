@@ -1,7 +1,7 @@
 import pytest
 
 
-@pytest.mark.parametrize("path", ["/console", "/console/index.html", "/docs"])
+@pytest.mark.parametrize("path", ["/console", "/console/index.html", "/kiosk", "/docs"])
 def test_pages_need_no_key_and_forbid_inline_and_outside_code(service, path):
     response = service.using(None).get(path)
     policy = response.headers["content-security-policy"]

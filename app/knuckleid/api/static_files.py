@@ -1,4 +1,4 @@
-"""The console and the API reference: static files, which need no key and hold no data."""
+"""The console, the kiosk and the API reference: static files that need no key and hold no data."""
 
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ _SWAGGER_UI = ("fastapi_offline", "static")  # only its files: its own page has 
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
 )
 # The browser then refuses to parse any string as markup. Swagger UI cannot live with that.
 _NO_MARKUP = "; require-trusted-types-for 'script'; trusted-types 'none'"
@@ -30,6 +31,8 @@ def routes() -> list[BaseRoute]:
         Route("/", lambda _: RedirectResponse("console")),
         Route("/console/", lambda _: RedirectResponse("../console")),
         Route("/console", lambda _: _secured(FileResponse(_CONSOLE / "index.html"))),
+        Route("/kiosk/", lambda _: RedirectResponse("../kiosk")),
+        Route("/kiosk", lambda _: _secured(FileResponse(_CONSOLE / "kiosk.html"))),
         Route("/docs", lambda _: _secured(FileResponse(_CONSOLE / "reference.html"), _POLICY)),
         Mount("/console", _Files(directory=_CONSOLE)),
         Mount("/docs", _Files(packages=[_SWAGGER_UI])),

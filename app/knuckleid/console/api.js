@@ -1,14 +1,17 @@
 // Calls to the public API. Addresses are relative, so that a proxy may add a prefix.
 
+import { Socket } from "./socket.js";
+
 const PATIENCE_MS = 30_000; // for an answer to begin
 const SLOWEST_UPLOAD = 20; // bytes in a millisecond
 const LONGEST_PAGE = 1000;
 
 /** A failure, with the facts of the service's problem details. `fields` has advice by field. */
 export class Problem extends Error {
-  constructor({ detail, ...facts }) {
+  constructor({ detail, retry_after, ...facts }) {
     super(facts.fields ? Object.values(facts.fields).join(" ") : detail);
     Object.assign(this, facts);
+    if (facts.status === 429 && retry_after) this.retryAt = Date.now() + 1000 * retry_after;
   }
 }
 
@@ -77,6 +80,26 @@ export class Resource {
     }
   }
 
+  /**
+   * A live presentation. Each frame comes from `nextFrame`, which is given the reply to the one
+   * before. Resolves to the last reply, or to null if `nextFrame` gives none.
+   */
+  async present(opening, nextFrame, signal) {
+    const { key, onRefused } = this.#session;
+    const socket = new Socket(this.#address, { key, ...opening }, signal);
+    try {
+      for (let reply, frame; (frame = await nextFrame(reply));) {
+        reply = await socket.exchange(frame);
+        if (reply.error?.status === 401) onRefused?.(new Problem(reply.error));
+        if (reply.error) throw new Problem(reply.error);
+        if (reply.answer || reply.enrolment) return reply;
+      }
+      return null;
+    } finally {
+      socket.close();
+    }
+  }
+
   async blob(query) {
     return (await this.#request("GET", { query })).blob().catch(unanswered);
   }
@@ -93,7 +116,7 @@ export class Resource {
     const response = await reach(this.#address + queryString(query), {
       method,
       headers: {
-        ...(key && { Authorization: `Bearer ${key}` }),
+        Authorization: `Bearer ${key}`,
         ...(isJson && { "Content-Type": "application/json" }),
       },
       body: isJson ? JSON.stringify(body) : body,
@@ -126,9 +149,19 @@ export function queryString(query = {}) {
 
 /** The schemas of the API's own description, which list such things as the types of event. */
 export async function schemas() {
-  const response = await reach("openapi.json", { method: "GET" });
+  return (await withoutKey("openapi.json", { method: "GET" })).components.schemas;
+}
+
+/** Trades a pairing code for a door's key. */
+export function pair(code) {
+  const headers = { "Content-Type": "application/json" };
+  return withoutKey("pair", { method: "POST", headers, body: JSON.stringify({ code }) });
+}
+
+async function withoutKey(address, options) {
+  const response = await reach(address, options);
   if (!response.ok) throw await problemOf(response);
-  return (await response.json()).components.schemas;
+  return response.json();
 }
 
 function given(values) {
@@ -169,6 +202,6 @@ async function problemOf(response) {
   if (headers.get("Content-Type") !== "application/problem+json") {
     return new Problem({ status, detail: `A proxy in front of the service answered ${status}.` });
   }
-  const wait = status === 429 && Number(headers.get("Retry-After"));
-  return new Problem({ ...(await response.json()), retryAt: wait && Date.now() + 1000 * wait });
+  const retry_after = Number(headers.get("Retry-After"));
+  return new Problem({ ...(await response.json()), retry_after });
 }

@@ -11,6 +11,7 @@ import { Tray } from "../parts/tray.js";
 import { Viewfinder } from "../parts/viewfinder.js";
 
 const SHOTS = 3;
+const REPLACING = "As after an injury. The old samples of the hand that is shown are deleted.";
 const OTHER_ID = "Use another id";
 
 export async function enrolPage(visit) {
@@ -34,16 +35,17 @@ export async function enrolPage(visit) {
     draft.add(shots);
   }
 
-  const shoot = button(
-    `Take ${SHOTS} pictures`,
-    async () => add(await camera.take(SHOTS)),
-    "primary",
-  );
-  const camera = new Viewfinder(visit, [shoot]);
+  const camera = new Viewfinder(visit, [
+    button("Enrol live", () => draft.enrolLive(camera), "primary"),
+    button(`Take ${SHOTS} pictures`, async () => add(await camera.take(SHOTS))),
+  ]);
   const files = pictureDropzone(visit, (images) => add(images.map((image) => ({ image }))));
   startAfresh();
   return page(
-    { title: "Enrol", lead: "Only the knuckles are kept, never the photo." },
+    {
+      title: "Enrol",
+      lead: "Say who it is, then enrol live or from pictures. Only the knuckles are kept.",
+    },
     h(
       "div.columns",
       card({ title: "Camera or files" }, camera.element, files),
@@ -80,20 +82,34 @@ class Draft {
     );
   }
 
+  enrolLive(camera) {
+    return this.element.submitWith(async ({ id, ...details }) => {
+      if (this.#tray.size) throw new Error("Enrol the pictures above first, or remove them.");
+      if (!(await this.#isIntended(id))) return this.#onEnd();
+      const given = Object.entries(details).filter(([, value]) => value); // null would clear a name
+      const { enrolment } = await camera
+        .present({ enrol: { subject_id: id, ...Object.fromEntries(given) } })
+        .catch(blame("consent", "consent_required"));
+      this.#onEnd(success(this.#visit, enrolment, details.name));
+    });
+  }
+
   async #enrolPictures({ id, name, consent, replace }) {
     const pictures = await this.#tray.checked();
     const usable = pictures.filter(({ refusal }) => !refusal);
-    if (!usable.length) throw new Error("Add a usable picture first, from the camera or a file.");
+    if (!usable.length)
+      throw new Error("Add a usable picture first, or start the camera and enrol live.");
     if (!(await this.#isIntended(id))) return this.#onEnd();
     const images = usable.map(({ image }) => image);
     const enrolment = await this.#visit.gallery
       .at("subjects", id, "samples")
-      .postImages(images, { replace }, { name, consent })
+      .postImages(images, { replace, skip_unusable: true }, { name, consent })
       .catch(blame("consent", "consent_required"))
       .catch((error) => {
         if (error.image !== undefined) this.#tray.refuse(usable[error.image], error.message);
         throw error;
       });
+    for (const { image, advice } of enrolment.skipped) this.#tray.refuse(usable[image], advice);
     this.#onEnd(success(this.#visit, enrolment, name), leftOut(pictures));
   }
 
@@ -120,7 +136,7 @@ function subjectFields({ id, replace }, gallery) {
     idField("Subject id", "id", { required: true, readonly: Boolean(id), value: id, hint }),
     !id && field("Name (optional)", "name", { maxlength: 200 }),
     statementField("consent", gallery.require_consent ? "Consent" : "Consent (optional)"),
-    replace && checkbox("Replace the enrolled hand with this one", "replace", { checked: true }),
+    replace && checkbox("Replace the enrolled hand", "replace", { checked: true, hint: REPLACING }),
   ];
 }
 

@@ -2,7 +2,7 @@ import { schemas } from "../api.js";
 import { button, download } from "../parts/actions.js";
 import { h } from "../parts/dom.js";
 import { choice, idField } from "../parts/fields.js";
-import { changesText, plain, time, words } from "../parts/format.js";
+import { changesText, liveness, plain, time, words } from "../parts/format.js";
 import { badge, page, row } from "../parts/layout.js";
 import { searchableTable } from "../parts/lists.js";
 import { OWN_ZONE, timeField, zoneField } from "../parts/times.js";
@@ -73,13 +73,14 @@ async function filterFields({ api, gallery, parameters: given, hasAllGalleries, 
   ];
 }
 
-function details(visit, { gallery, operation, reason, score, model_id, detail }) {
+function details(visit, { gallery, operation, reason, live, score, model_id, detail }) {
   const { changes = {}, fields = [], ...others } = detail ?? {};
   const unlisted = fields.filter((name) => !(name in changes));
   const parts = [
     gallery && gallery !== visit.galleryName && `in ${gallery}`,
     operation,
     words(reason),
+    live != null && liveness(live),
     score !== null && `score ${score.toFixed(1)}`,
     model_id && `model ${model_id}`,
     ...Object.entries(others).map(

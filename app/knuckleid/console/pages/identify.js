@@ -3,7 +3,7 @@ import { fill, h } from "../parts/dom.js";
 import { evidence } from "../parts/evidence.js";
 import { clearFaults, requireValid, showFaults } from "../parts/faults.js";
 import { choice, idField, valuesOf } from "../parts/fields.js";
-import { REFUSALS, time } from "../parts/format.js";
+import { liveness, REFUSALS, time } from "../parts/format.js";
 import { card, page } from "../parts/layout.js";
 import { empty, failure, notice } from "../parts/notices.js";
 import { pictureDropzone } from "../parts/source.js";
@@ -13,6 +13,7 @@ const CLAIMS = [
   ["subjects", "Subject id"],
   ["cards", "Card"],
 ];
+const LIVE_CLAIMS = { subjects: "subject_id", cards: "card" };
 const NOTHING_YET = "The decision will appear here.";
 const CURRENT_MS = 10_000; // after this, a decision is greyed: somebody else may be at the desk
 
@@ -20,7 +21,7 @@ export function identifyPage(visit) {
   const result = h("div.stack", { "aria-live": "polite" }, empty(NOTHING_YET));
   const claim = h(
     "form.fields",
-    { onsubmit: (event) => event.preventDefault(), oninput: () => attempt(() => null) },
+    { onsubmit: (event) => event.preventDefault(), oninput: forget },
     idField("Verify against", "text", { placeholder: "Optional" }),
     choice("Which is a", "kind", CLAIMS),
   );
@@ -44,18 +45,29 @@ export function identifyPage(visit) {
     }
   }
 
+  /** A decision on another claim is no answer to this one. */
+  function forget() {
+    camera.cancel();
+    attempt(() => null);
+  }
+
   function send(images, { kind, text }) {
     const route = text ? [kind, text, "verify"] : ["identify"];
     return visit.gallery.at(...route).postImages(images, { explain: visit.isAdmin });
   }
 
   const still = async (claimed) => send([(await camera.take(1))[0].image], claimed);
-  const camera = new Viewfinder(visit, [button("Identify", () => void attempt(still), "primary")]);
+  const live = async ({ kind, text }) =>
+    (await camera.present(text ? { [LIVE_CLAIMS[kind]]: text } : {})).answer;
+  const camera = new Viewfinder(visit, [
+    button("Identify", () => void attempt(live), "primary"),
+    button("Try one picture", () => void attempt(still)),
+  ]);
   const files = pictureDropzone(visit, (images) => {
     camera.cancel();
     attempt((claimed) => send(images, claimed));
   });
-  const lead = "A try here is a real decision: it is logged, and sent to webhooks and MQTT.";
+  const lead = "A try here is a real decision: it is logged, and sent to webhooks.";
   return page(
     { title: "Identify", lead },
     h(
@@ -66,13 +78,17 @@ export function identifyPage(visit) {
   );
 }
 
-function verdict(visit, { decision, subject_id, name, reason, advice }) {
+function verdict(visit, { decision, subject_id, name, reason, advice, live }) {
   const [tone, title, detail] = {
     match: ["good", ["Match: ", subject_id && visit.subjectLink(subject_id, name)]],
     retake: ["warn", "Retake", advice],
     no_match: ["bad", "No match", REFUSALS[reason] ?? advice],
   }[decision];
-  const when = h("small", time(new Date().toISOString()));
+  const when = h(
+    "small",
+    decision !== "retake" && `${liveness(live)} · `,
+    time(new Date().toISOString()),
+  );
   const shown = notice(tone, h("strong.verdict", title), h("span", detail), when);
   setTimeout(() => shown.classList.replace(tone, "plain"), CURRENT_MS);
   return shown;

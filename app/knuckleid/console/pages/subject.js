@@ -5,11 +5,11 @@ import { consentCard } from "../parts/consent.js";
 import { askingButton, confirm } from "../parts/dialogs.js";
 import { h } from "../parts/dom.js";
 import { blame, fault } from "../parts/faults.js";
-import { field, idField, listField, textField } from "../parts/fields.js";
+import { checkbox, field, idField, listField, textField } from "../parts/fields.js";
 import { isPast, status, time } from "../parts/format.js";
 import { fresh } from "../parts/fresh.js";
 import { handsCard } from "../parts/hands.js";
-import { card, facts, page, row } from "../parts/layout.js";
+import { badge, card, facts, page, row } from "../parts/layout.js";
 import { toast } from "../parts/notices.js";
 import { timeField } from "../parts/times.js";
 
@@ -66,6 +66,7 @@ function detailsCard(visit, resource, subject) {
       Standing: [status(subject.standing), subject.missing_from_list && " by the member list"],
       Groups: list(subject.groups, (group) => visit.link(group, "subjects", { group })),
       Cards: list(subject.cards, (number) => heldCard(visit, number)),
+      "Live check": subject.liveness_exempt ? badge("exempt, with a card", "warn") : null,
       "Valid from": time(subject.valid_from),
       "Valid until": time(subject.valid_until),
       "To be erased": time(subject.erase_at),
@@ -95,6 +96,11 @@ function edit(visit, resource, subject) {
       field("Name", "name", { maxlength: 200, value: subject.name }),
       listField("Groups", "groups", subject.groups, "With commas between, such as staff, night."),
       listField("Cards", "cards", subject.cards, "With commas between, such as 77:30211."),
+      visit.isAdmin &&
+        checkbox("Need not move their fingers", "liveness_exempt", {
+          checked: subject.liveness_exempt,
+          hint: "For someone who cannot. They then pass with their card, and so may a photo of their hand.",
+        }),
       moment("Valid from", "valid_from"),
       moment("Valid until", "valid_until", { closes: true, hint: "A day alone is the last day." }),
       moment("Erase at", "erase_at", {

@@ -19,28 +19,29 @@ export function button(label, run, look = "plain") {
 
 /**
  * `run` gets the fields' values by name. Meanwhile the fields are locked, and so are the `others`,
- * which are buttons beside the one that submits.
+ * which are buttons beside the one that submits. The form's `submitWith` takes another `run`.
  */
 export function form({ fields, submit, run, look = "primary", others }) {
   const problem = h("div");
   const submitter = h(`button.${look}`, submit);
   const lockable = [h("fieldset.stack", fields), h("fieldset.row", others)];
   const lock = (isLocked) => lockable.forEach((each) => (each.disabled = isLocked));
-  const attempt = async () => {
+  const attempt = async (action) => {
     fill(problem);
     const values = checkedValuesOf(element);
-    submitter.focus();
+    if (action === run) submitter.focus(); // a locked field would lose it
     lock(true);
-    await (async () => run(values))().finally(() => lock(false));
+    await (async () => action(values))().finally(() => lock(false));
   };
   const report = (error) => {
     const [first] = showFaults(element, error);
     if (first) first.focus();
     else fill(problem, failure(error)).scrollIntoView({ block: "nearest" });
   };
+  const submitWith = (action) => whileBusy(submitter, () => attempt(action), report);
   const onsubmit = (event) => {
     event.preventDefault();
-    whileBusy(submitter, attempt, report);
+    submitWith(run);
   };
   const element = h(
     "form.stack",
@@ -49,7 +50,7 @@ export function form({ fields, submit, run, look = "primary", others }) {
     problem,
     row(submitter, lockable[1]),
   );
-  return element;
+  return Object.assign(element, { submitWith });
 }
 
 /**

@@ -3,11 +3,13 @@
 // Creases are fine detail, so this asks for many pixels. A camera gives the nearest that it has.
 const SIZE = { width: { ideal: 1920 }, height: { ideal: 1080 } };
 const JPEG_QUALITY = 0.92;
+const LIVE_PIXELS = 1280 * 720; // more would slow the stream on a tablet
+const FROZEN_MS = 4000;
 const TROUBLES = {
   NotAllowedError:
     "The browser was not allowed to use the camera. Allow it in this site's settings, " +
-    "beside the address, and start it again.",
-  NotFoundError: "No camera was found. Plug one in, or use files.",
+    "beside the address.",
+  NotFoundError: "No camera was found. Plug one in.",
   NotReadableError: "The camera does not start. Another program may be using it.",
   OverconstrainedError: "That camera is gone. Start again to use another.",
 };
@@ -16,13 +18,15 @@ export const WITHHELD =
   "The browser withholds the camera, because this page is not on localhost or HTTPS. " +
   "Open the console at localhost, or serve it over HTTPS. Files work all the same.";
 
+export class CameraError extends Error {}
+
 /** The stream stops when `signal` aborts, even if that is while the browser asks for leave. */
-export async function openCamera(deviceId, signal) {
-  const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "environment" };
+export async function openCamera(deviceId, signal, facingMode = "environment") {
+  const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode };
   const stream = await navigator.mediaDevices
     .getUserMedia({ video: { ...SIZE, ...which } })
     .catch((error) => {
-      throw new Error(TROUBLES[error.name] ?? `The camera does not start: ${error.message}`);
+      throw new CameraError(TROUBLES[error.name] ?? `The camera does not start: ${error.message}`);
     });
   const stop = () => stream.getTracks().forEach((track) => track.stop());
   if (signal.aborted) stop();
@@ -38,8 +42,27 @@ export async function listCameras() {
   return cameras.map(({ deviceId, label }, index) => [deviceId, label || `Camera ${index + 1}`]);
 }
 
-export function grabFrame(video) {
-  const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
-  canvas.getContext("2d").drawImage(video, 0, 0);
+/** Waits for a new picture, so that nothing is ever decided on an old one. */
+export function nextPicture(video) {
+  return new Promise((resolve, reject) => {
+    const freeze = () => {
+      video.cancelVideoFrameCallback(request);
+      reject(new CameraError("The camera's picture has stopped."));
+    };
+    const timer = setTimeout(freeze, FROZEN_MS);
+    const request = video.requestVideoFrameCallback(() => resolve(clearTimeout(timer)));
+  });
+}
+
+export async function grabFrame(video, mostPixels = Infinity) {
+  await nextPicture(video);
+  const { videoWidth: width, videoHeight: height } = video;
+  const scale = Math.min(1, Math.sqrt(mostPixels / (width * height)));
+  const canvas = new OffscreenCanvas(scale * width, scale * height);
+  canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
   return canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
+}
+
+export function grabLiveFrame(video) {
+  return grabFrame(video, LIVE_PIXELS);
 }

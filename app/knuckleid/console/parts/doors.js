@@ -16,6 +16,7 @@ const WHO = [
 const FAULTS = {
   camera: "Its camera fails.",
   output: "Its output fails.",
+  card_reader: "Its card reader fails.",
   stopped: "It was stopped.",
 };
 export const NEW_DOOR = { rules: [{}], time_zone: OWN_ZONE, tell_name_and_card: true };
@@ -53,14 +54,10 @@ export async function doorFields(visit, { rules, time_zone, accept_stills, tell_
     checkbox("Tell the door the name and card of a match", "tell_name_and_card", {
       checked: tell_name_and_card,
     }),
-    h(
-      "div",
-      checkbox("Accept still pictures", "accept_stills", { checked: accept_stills }),
-      h(
-        "small.hint",
-        "A photo of a hand may then open it. Only for a closed scanner or a guarded door.",
-      ),
-    ),
+    checkbox("Accept still pictures", "accept_stills", {
+      checked: accept_stills,
+      hint: "A photo of a hand may then open it. Only for a closed scanner or a guarded door.",
+    }),
   ];
 }
 

@@ -35,7 +35,10 @@ function faultsOf(form, { fields, code, message }) {
   // The service's checks across fields name them in a sentence, as "valid_from must be before".
   const named = fields ?? (code === "invalid_request" ? { "": message } : {});
   return Object.entries(named)
-    .map(([path, advice]) => [path.split(".")[0] || advice.match(/\b[a-z]+_\w+/)?.[0], advice])
+    .map(([path, advice]) => [
+      path.replace(/^enrol\./, "").split(".")[0] || advice.match(/\b[a-z]+_\w+/)?.[0],
+      advice,
+    ])
     .map(([name, advice]) => [name && form.elements.namedItem(name), advice])
     .filter(([control]) => control?.closest?.(".field"));
 }

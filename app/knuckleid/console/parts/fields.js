@@ -39,8 +39,10 @@ export function hidden(name, value) {
   return h("input", { type: "hidden", name, value });
 }
 
-export function checkbox(label, name, attributes) {
-  return h("label.check", h("input", { type: "checkbox", name, ...attributes }), label);
+export function checkbox(label, name, { hint, ...attributes } = {}) {
+  const input = h("input", { type: "checkbox", name, "aria-description": hint, ...attributes });
+  const box = h("label.check", input, label);
+  return hint ? h("div", box, h("small.hint", hint)) : box;
 }
 
 /** Its value is the list of those ticked. */

@@ -25,6 +25,7 @@ export const REFUSALS = {
   replay: "This very image was seen before. Take a new one.",
   not_in_group: "The door has no rule for any of the subject's groups.",
   outside_hours: "The door does not admit the subject's groups at this hour.",
+  not_live: "The hand is known, but did not move as it was asked to. It may be a picture.",
   locked: "The subject is locked out after failed attempts.",
 };
 
@@ -42,12 +43,21 @@ export function count(number, noun) {
   return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+export function knucklesText(knuckles) {
+  const [{ hand }] = knuckles;
+  return `${count(knuckles.length, "knuckle")}${hand ? ` of a ${hand} hand` : ""}`;
+}
+
 export function percent(share) {
   return share == null ? null : `${(100 * share).toFixed(1)}%`;
 }
 
 export function words(code) {
   return code?.replaceAll(/[._]/g, " ");
+}
+
+export function liveness(live) {
+  return live ? "live hand" : "not shown to be live";
 }
 
 /** A state that the service names, of a subject, key, door, training or the like. */

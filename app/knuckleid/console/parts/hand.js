@@ -2,6 +2,16 @@
 
 import { svg } from "./dom.js";
 
+/** The poses that a live presentation asks for. */
+export const PROMPTS = {
+  show: "Show the back of your hand",
+  together: "Fingers together",
+  spread: "Spread your fingers",
+};
+
+/** The side that a right hand, which most people show, seems to be in the camera's mirror. */
+export const MIRRORED = "left";
+
 // A right hand: where each finger begins and ends when they lie together.
 const FINGERS = {
   thumb: [64, 178, 44, 118],
@@ -13,7 +23,7 @@ const FINGERS = {
 const BACK = "M58 116H148V158Q148 188 132 204V228H76V204Q56 190 56 160Z";
 
 /** `side` is left or right. The knuckles of the `marked` fingers get a dot. */
-export function drawnHand(side = "right", marked = []) {
+export function drawnHand(side, marked = []) {
   const finger = ([name, [x1, y1, x2, y2]]) =>
     svg(
       `g.${name}`,

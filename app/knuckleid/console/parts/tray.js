@@ -2,7 +2,7 @@
 
 import { button } from "./actions.js";
 import { fill, h } from "./dom.js";
-import { count } from "./format.js";
+import { knucklesText } from "./format.js";
 import { toast } from "./notices.js";
 import { blobImage, outlines } from "./pictures.js";
 
@@ -20,6 +20,10 @@ export class Tray {
 
   constructor(inspector) {
     this.#inspector = inspector;
+  }
+
+  get size() {
+    return this.#pictures.size;
   }
 
   /** Each shot has an `image`. Those without an `inspection` are inspected, one at a time. */
@@ -75,7 +79,7 @@ export class Tray {
       const inspection = picture.inspection ?? (await this.#inspector.postImages([picture.image]));
       picture.frame.append(outlines(inspection));
       picture.isChecked = true;
-      if (inspection.usable) fill(picture.verdict, summary(inspection.knuckles));
+      if (inspection.usable) fill(picture.verdict, knucklesText(inspection.knuckles));
       else this.refuse(picture, inspection.advice);
     } catch (error) {
       picture.trouble = error;
@@ -83,9 +87,4 @@ export class Tray {
       else fill(picture.verdict, h("span.refused", `Not checked yet. ${error.message}`));
     }
   }
-}
-
-function summary(knuckles) {
-  const [{ hand }] = knuckles;
-  return `${count(knuckles.length, "knuckle")}${hand ? `, ${hand} hand` : ""}`;
 }

@@ -1,10 +1,11 @@
 // The camera's picture, with the service's outlines and advice, and the buttons that use it.
 
 import { button } from "./actions.js";
-import { grabFrame, listCameras, openCamera, WITHHELD } from "./camera.js";
+import { grabFrame, grabLiveFrame, listCameras, openCamera, WITHHELD } from "./camera.js";
 import { fill, h, refill } from "./dom.js";
 import { choice } from "./fields.js";
-import { count } from "./format.js";
+import { count, knucklesText } from "./format.js";
+import { drawnHand, MIRRORED, PROMPTS } from "./hand.js";
 import { row } from "./layout.js";
 import { outlines } from "./pictures.js";
 
@@ -23,9 +24,13 @@ export class Viewfinder {
   #running;
   #task;
   #onUsable;
+  #isLive = false;
   #video = h("video", { playsinline: true, "aria-label": "Camera" });
   #overlay = h("div");
-  #stage = h("div.frame.stage", this.#video, this.#overlay);
+  #progress = h("progress", { "aria-label": "Progress" });
+  #pose = h("div.pose", { hidden: true }, drawnHand(MIRRORED), this.#progress);
+  #mirror = h("div.mirror", this.#video, this.#overlay);
+  #stage = h("div.frame.stage", this.#mirror, this.#pose);
   #advice = h("p", { role: "status" });
   #buttons = row();
   #chooser = h("div");
@@ -57,6 +62,22 @@ export class Viewfinder {
     return this.#perform(label(), collect);
   }
 
+  /** Guides the person through a live presentation. Resolves to the service's last reply. */
+  present(opening) {
+    const nextFrame = ({ prompt, advice, progress } = { prompt: "show", progress: 0 }) => {
+      this.#advise(prompt === "show" ? "warn" : "good", advice ?? `${PROMPTS[prompt]}.`);
+      this.#pose.dataset.prompt = prompt;
+      this.#progress.value = progress;
+      return grabLiveFrame(this.#video);
+    };
+    return this.#perform("Cancel", (signal) => {
+      this.#showLive(true);
+      this.#stage.scrollIntoView({ block: "nearest" });
+      const live = this.#visit.gallery.at("live");
+      return live.present(opening, nextFrame, signal).finally(() => this.#showLive(false));
+    });
+  }
+
   /** Ends what the camera has been asked to do. */
   cancel() {
     this.#task?.abort();
@@ -65,12 +86,17 @@ export class Viewfinder {
   async #perform(label, work) {
     const task = (this.#task = new AbortController());
     const cancel = button(label, () => task.abort());
+    const pressed = this.#actions.find((action) => action === document.activeElement);
     refill(this.#buttons, cancel);
+    const signal = AbortSignal.any([task.signal, this.#visit.signal]);
     try {
-      return await work(AbortSignal.any([task.signal, this.#visit.signal]), cancel);
+      return await work(signal, cancel);
+    } catch (error) {
+      throw signal.reason ?? error; // a camera that was stopped has not frozen
     } finally {
       this.#task = this.#onUsable = null;
       this.#showButtons();
+      if (this.#buttons.contains(document.activeElement)) pressed?.focus({ preventScroll: true });
     }
   }
 
@@ -115,12 +141,18 @@ export class Viewfinder {
     sessionStorage.setItem("camera", deviceId);
     track.addEventListener("ended", () => this.#stop("The camera was disconnected."));
     // People steer their hand best in a mirror. The frames that are sent are never mirrored.
-    this.#stage.classList.toggle("mirrored", facingMode !== "environment");
+    this.#mirror.classList.toggle("mirrored", facingMode !== "environment");
     this.#stage.style.aspectRatio = aspectRatio;
     this.#stage.hidden = false;
     this.#advise("plain", HOW);
     this.#showButtons();
     refill(this.#chooser, cameras.length > 1 && chooser);
+  }
+
+  #showLive(isLive) {
+    this.#isLive = isLive;
+    this.#pose.hidden = !isLive;
+    if (!this.#stage.hidden) this.#advise("plain", HOW);
   }
 
   #showButtons() {
@@ -131,8 +163,9 @@ export class Viewfinder {
 
   /** Returns how long to rest. */
   async #inspect(signal) {
+    if (this.#isLive) return LEAST_REST_MS;
     const began = performance.now();
-    const advise = (...advice) => signal.aborted || this.#advise(...advice);
+    const advise = (...advice) => signal.aborted || this.#isLive || this.#advise(...advice);
     const late = setTimeout(advise, OUTDATED_MS, "warn", "Waiting for the service…");
     const onUsable = this.#onUsable; // a frame from before the press may show somebody else
     try {
@@ -141,7 +174,7 @@ export class Viewfinder {
       const inspection = await this.#visit.gallery.at("inspect").postImages([image]);
       const rest = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
       const { usable, knuckles, advice } = inspection;
-      if (usable) advise("good", `${count(knuckles.length, "knuckle")} in view.`, inspection);
+      if (usable) advise("good", `${knucklesText(knuckles)} in view.`, inspection);
       else advise("warn", advice, inspection);
       if (!usable || !onUsable || onUsable !== this.#onUsable)
         return Math.min(rest, AFTER_FAILURE_MS);
