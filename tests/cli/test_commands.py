@@ -57,9 +57,13 @@ def test_a_bad_setting_is_one_clear_line(settings, variable, value, message):
     assert message in result.stderr and len(result.stderr.splitlines()) == 1
 
 
-def test_the_demo_shows_a_match_and_a_stranger_and_keeps_off_the_real_database(settings):
+@pytest.mark.slow
+def test_the_demo_shows_who_gets_in_and_keeps_off_the_real_database(settings):
     result = run(settings, "demo")
     assert (
         "employee-3: match, employee-3" in result.stdout and "stranger: no_match" in result.stdout
     )
+    *_, hand, picture = result.stdout.splitlines()
+    assert hand.startswith("The live hand") and hand.endswith(": match")
+    assert picture.startswith("A picture") and picture.endswith(": no_match")
     assert result.exit_code == 0 and not settings.data_dir.exists()

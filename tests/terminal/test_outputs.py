@@ -7,7 +7,6 @@ import pytest
 from osdp import commands
 
 from knuckleid.errors import SetupError
-from knuckleid.labels import card_number
 from knuckleid.terminal.outputs import OutputError, command, osdp_reader
 from knuckleid.terminal.outputs.command import Command
 from knuckleid.terminal.outputs.osdp_reader import Bus, OsdpReader
@@ -58,7 +57,7 @@ def test_a_command_that_is_missing_fails_or_hangs_is_a_fault(monkeypatch):
 
 
 def test_a_card_that_does_not_fit_is_never_cut_to_another():
-    for card in (None, "04a1b2c3", str(1 << 24), "-1"):
+    for card in (None, "04a1b2c3", "04:12:34:56", "1:65536", str(1 << 24), "-1"):
         with pytest.raises(OutputError):
             wiegand(card, 26)
 
@@ -77,7 +76,7 @@ def test_the_panel_gets_the_card_over_the_secure_channel(line, key_file, card, b
     with closing(OsdpReader(bus)) as reader, panel_on(line) as panel:
         eventually(lambda: not reader.fault() and panel.is_online(0))
         panel.submit_command(0, commands.Buzzer())
-        reader.open(claims(card=card_number(card)))
+        reader.open(claims(card=card))
         assert bits_of(panel.get_event(0, 20)) == bits and panel.is_sc_active(0)
 
 

@@ -12,6 +12,7 @@ _SUBJECTS = 5
 _SHOTS = 3
 _VISITOR = 3
 _STRANGER = 99
+_GUEST = "ana"
 
 
 def demo(
@@ -19,8 +20,9 @@ def demo(
         Path | None, typer.Option(file_okay=False, help="Also write the images to this folder.")
     ] = None,
 ) -> None:
-    """Enrol synthetic knuckles in a temporary service; show a match and a refused stranger."""
+    """Enrol synthetic knuckles in a temporary service; show who gets in, and who does not."""
     from knuckleid.api.server.serving import serving_on_loopback
+    from knuckleid.recognition.synthetic import synthetic_hand
     from knuckleid.schemas import NewKey, Role
     from knuckleid.services import keys
     from knuckleid.services.installation import open_installation
@@ -31,15 +33,22 @@ def demo(
         # Built from the defaults alone: the environment may name a real database or broker.
         settings = Settings.model_construct(data_dir=Path(folder))
         with open_installation(settings) as installation:
-            key = keys.create(installation, None, NewKey(name="demo", role=Role.ADMIN)).key
+            key, door_key = (
+                keys.create(installation, None, NewKey(name="demo", role=role)).key
+                for role in (Role.ADMIN, Role.DOOR)
+            )
         with (
             serving_on_loopback(settings) as address,
             knuckleid.Client(address, key) as client,
+            knuckleid.Client(address, door_key) as door,
         ):
             _enrol(client, save)
             visitor = _identify(client, f"employee-{_VISITOR}", _VISITOR, save)
             stranger = _identify(client, "stranger", _STRANGER, save)
-    if (visitor, stranger) != (f"employee-{_VISITOR}", None):
+            client.enrol(_GUEST, synthetic_hand(1))
+            typer.echo(f"Enrolled {_GUEST} from a synthetic photo of a hand.")
+            hand, picture = _present(door, is_print=False), _present(door, is_print=True)
+    if (visitor, stranger, hand, picture) != (f"employee-{_VISITOR}", None, _GUEST, None):
         raise typer.Exit(1)
 
 
@@ -56,6 +65,19 @@ def _identify(client: "knuckleid.Client", name: str, finger: int, save: Path | N
     figures = f"score {answer.score:.1f}, threshold {answer.threshold:.1f}"
     typer.echo(f"A new image of {name}: {outcome} ({figures})")
     return answer.subject_id
+
+
+def _present(door: "knuckleid.Client", *, is_print: bool) -> str | None:
+    from knuckleid.recognition.synthetic.people import SyntheticPerson
+
+    person, prompts = SyntheticPerson(1, is_print), ["show"]
+    with door.live() as live:
+        while (reply := live.send(person.frame(prompts[-1]))).answer is None:
+            prompts += [reply.prompt] if reply.prompt != prompts[-1] else []
+    what = "A picture of that hand" if is_print else f"The live hand of {_GUEST}"
+    asked = ", ".join(prompts[1:])
+    typer.echo(f"{what} at a door (fingers {asked}): {reply.answer.decision}")
+    return reply.answer.subject_id
 
 
 def _image(name: str, finger: int, shot: int, save: Path | None) -> bytes:

@@ -19,6 +19,7 @@ from knuckleid.cli.printing import say
 from knuckleid.cli.remote import VARIABLES
 from knuckleid.cli.reproduce import reproduce
 from knuckleid.cli.serve import serve, worker
+from knuckleid.cli.terminal import door
 from knuckleid.cli.train import train
 from knuckleid.errors import KnuckleidError
 
@@ -71,6 +72,7 @@ app.command("import", **_REMOTE)(import_)
 app.command(**_REMOTE)(export)
 app.command(cls=DoorCommand, **_REMOTE)(identify)
 app.command(cls=DoorCommand, **_REMOTE)(verify)
+app.command(**_REMOTE)(door)
 app.command(**_REMOTE)(train)
 app.command(**_REMOTE)(events)
 for group in (subjects, cards, doors, galleries):

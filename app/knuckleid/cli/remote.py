@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
@@ -36,7 +36,7 @@ class Status(IntEnum):
 
 @contextmanager
 def connect(
-    images: Sequence[Path] = (), gallery: str | None = None
+    images: Sequence[Path] = (), gallery: str | None = None, **options: Any
 ) -> Iterator["knuckleid.Client"]:
     """A client, set up from the environment. An error about one of `images` names its file."""
     if not (key := os.environ.get("KNUCKLEID_API_KEY")):
@@ -44,7 +44,7 @@ def connect(
     url = os.environ.get("KNUCKLEID_URL") or DEFAULT_URL
     gallery = gallery or os.environ.get("KNUCKLEID_GALLERY") or "default"
     try:
-        with knuckleid.Client(url, key, gallery=gallery) as client:
+        with knuckleid.Client(url, key, gallery=gallery, **options) as client:
             yield client
     except KnuckleidError as error:
         if images and error.image is not None:

@@ -5,7 +5,8 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import IO, Any, Self
 
 from knuckleid import schemas as s
@@ -227,6 +228,11 @@ class Client:
         """Report that this key's door is alive. Call it every minute."""
         beat = fields_of(s.Heartbeat, fault=fault)
         self._api.send("POST", self._path("heartbeat"), repeatable=True, json=beat)
+
+    def clock_difference(self) -> timedelta:
+        """How far this machine's clock is ahead of the service's, to about a second."""
+        theirs = parsedate_to_datetime(self._api.send("GET", "/healthz").headers["Date"])
+        return datetime.now(UTC) - theirs
 
     def list_groups(self) -> Iterator[s.Group]:
         return self._api.pages(s.Page[s.Group], self._path("groups"))

@@ -18,7 +18,7 @@ _MOST_AGE = 0.5  # seconds, of a frame that is handed out
 _RECONNECT_SECONDS = 1
 # A video codec repeats a quiet scene exactly, but only from one key frame to the next.
 _REPEATED_SECONDS, _FROZEN_SECONDS, _HOPELESS_SECONDS = 3, 10, 60
-_LONGEST_SIDE, _JPEG_QUALITY = 1280, 85  # of what is sent
+_LONG_SIDE, _SHORT_SIDE, _JPEG_QUALITY = 1280, 960, 85  # of what is sent
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Frame:
     at: float  # by the monotonic clock
 
     def jpeg(self) -> bytes:
-        pixels, factor = self.pixels, _LONGEST_SIDE / max(self.pixels.shape)
+        pixels, (short, long) = self.pixels, sorted(self.pixels.shape[:2])
+        factor = min(_LONG_SIDE / long, _SHORT_SIDE / short)
         if factor < 1:
             pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)  # type: ignore[assignment]
         return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()

@@ -10,7 +10,6 @@ from knuckleid.client.calls import Client
 from knuckleid.errors import KnuckleidError
 from knuckleid.schemas import DoorFault
 from knuckleid.schemas.doors import HEARTBEAT_SECONDS
-from knuckleid.terminal.outputs import Opener
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +20,7 @@ _POLL_SECONDS, _RETRY_SECONDS = 0.5, 5
 class Health:
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
+        self._unheard = {DoorFault.CAMERA.value, DoorFault.OUTPUT.value}
 
     @property
     def is_good(self) -> bool:
@@ -34,12 +34,13 @@ class Health:
         elif fault != self._faults.get(part):
             self._faults[part] = fault
             logger.warning("%s", fault)
+        self._unheard.discard(part)
 
     @contextmanager
-    def beating(self, client: Client, opener: Opener | None) -> Iterator[None]:
-        """Watch the output and send heartbeats, until the block ends."""
+    def beating(self, client: Client) -> Iterator[None]:
+        """Send heartbeats, until the block ends."""
         stop = threading.Event()
-        thread = threading.Thread(target=self._beat, args=(client, opener, stop), name="heartbeat")
+        thread = threading.Thread(target=self._beat, args=(client, stop), name="heartbeat")
         thread.start()
         try:
             yield
@@ -49,14 +50,13 @@ class Health:
             with suppress(KnuckleidError):
                 client.send_heartbeat(DoorFault.STOPPED)
 
-    def _beat(self, client: Client, opener: Opener | None, stop: threading.Event) -> None:
+    def _beat(self, client: Client, stop: threading.Event) -> None:
         sent, due = None, 0.0
         while not stop.wait(_POLL_SECONDS):
-            self.report(DoorFault.OUTPUT, opener.fault() if opener else None)
             fault = next((part for part in DoorFault if part in self._faults), None)
             if SERVICE in self._faults:
                 due = min(due, time.monotonic() + _RETRY_SECONDS)
-            if fault == sent and time.monotonic() < due:
+            if (self._unheard and not fault) or (fault == sent and time.monotonic() < due):
                 continue
             sent, due = fault, time.monotonic() + HEARTBEAT_SECONDS
             try:
