@@ -104,6 +104,19 @@ def test_eer_agrees_with_pyeer_on_the_score_file(untidy):
     assert without == pytest.approx(pyeer_eer_of(compared))
 
 
+def test_only_the_generalised_rates_count_refused_images(untidy):
+    def printed(figure):
+        return float(re.search(rf"^ *{figure} +([\d.]+)%", untidy.printed, re.MULTILINE)[1]) / 100
+
+    # Of 22 probes, one is blank, two have no reference to meet, and one is misfiled.
+    for kind in "per pair", "per best sample":
+        assert printed(f"FNMR at FMR 1%, {kind}") == pytest.approx(1 / 19, abs=1e-4)
+        assert printed(f"GFRR at GFAR 1%, {kind}") == pytest.approx(4 / 22, abs=1e-4)
+    assert printed("FNIR at FPIR 10%") == pytest.approx(2 / 12, abs=1e-4)
+    assert printed("Generalised FNIR at FPIR 10%") == pytest.approx(4 / 14, abs=1e-4)
+    assert "GFRR at GFAR 1%, per pair" in untidy.html
+
+
 def test_refusals_and_a_misfiled_image_count_as_failures(untidy):
     results = untidy.results
     assert results["failure_to_enrol"]["value"] == pytest.approx(1 / 12)
@@ -146,6 +159,8 @@ def test_photos_are_compared_whole_and_names_stay_text(tmp_path):
     found = run(fill(tmp_path / "data", ["=1+1", "<b>[red]"], 2, synthetic_hand), tmp_path / "out")
     assert found.results["per_pair"]["eer"]["value"] == 0
     assert min(float(row["score"]) for row in found.rows) > NO_SCORE
+    assert "EER per pair" in found.printed
+    assert "Generalised EER" not in found.printed
     assert {row["probe_subject_id"] for row in found.rows} == {"'=1+1", "<b>[red]"}
     assert {row["probe_key"] for row in found.rows} == {"./=1+1/2.png", "<b>[red]/2.png"}
     assert "&lt;b&gt;[red]/2.png" in found.html

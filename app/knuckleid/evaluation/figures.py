@@ -24,8 +24,7 @@ class Side:
     scores: Values
     people: People
 
-    def compared(self) -> "Side":
-        rows = self.scores != NO_SCORE
+    def take(self, rows: NDArray[np.bool_]) -> "Side":
         return Side(self.scores[rows], self.people[rows])
 
 
@@ -37,6 +36,10 @@ def open_set_scores(contest: Contest) -> tuple[Values, Values]:
     """A member who is not ranked first is turned away or misnamed, whatever the threshold."""
     genuine = contest.genuine
     return np.where(genuine.ranks == 1, genuine.scores, NO_SCORE), contest.impostor.scores
+
+
+def is_enrolled(experiment: Experiment, trial: Trial) -> NDArray[np.bool_]:
+    return np.isin(experiment.dataset.subject_of[trial.images], experiment.site.subjects)
 
 
 class _Figures:
@@ -53,8 +56,7 @@ class _Figures:
         is_refused = np.isin(it.split.probes, list(it.survey.refused))
         pairs = [self._side(trial, self._subject_of[trial.targets]) for trial in it.pairs]
         claims = [self._side(trial, trial.targets) for trial in it.claims]
-        compared = [side.compared() for side in pairs]
-        has_both = it.survey.refused and all(len(side.scores) for side in compared)
+        open_set, open_set_of_enrolled = self._open_set()
         promises = [
             self._promise("identify", size, IDENTIFY_RATE, contest, self._people(contest.impostor))
             for size, contest in it.open_sets.items()
@@ -70,9 +72,11 @@ class _Figures:
             rank1=self._share(it.closed_set.ranks == 1, self._subject_of[it.closed_set.images]),
             cmc=[float((it.closed_set.ranks <= rank).mean()) for rank in range(1, RANKS + 1)],
             per_pair=self._trade_off(*pairs),
-            per_pair_without_refusals=self._trade_off(*compared) if has_both else None,
+            per_pair_without_refusals=self._without_refusals(pairs),
             per_best_sample=self._trade_off(*claims),
-            open_set=self._open_set(),
+            per_best_sample_without_refusals=self._without_refusals(claims),
+            open_set=open_set,
+            open_set_of_enrolled=open_set_of_enrolled,
             promises=[
                 *promises,
                 self._promise("verify", 1, VERIFY_RATE, it.claims, claims[1].people),
@@ -94,11 +98,22 @@ class _Figures:
             not_enrolled=[it.dataset.subjects[subject] for subject in not_enrolled],
         )
 
-    def _open_set(self) -> TradeOff | None:
+    def _without_refusals(self, sides: list[Side]) -> TradeOff | None:
+        compared = [side.take(side.scores != NO_SCORE) for side in sides]
+        is_any_refused = self._experiment.survey.refused or any(NO_SCORE in s.scores for s in sides)
+        has_both = all(len(side.scores) for side in compared)
+        return self._trade_off(*compared) if is_any_refused and has_both else None
+
+    def _open_set(self) -> tuple[TradeOff | None, TradeOff | None]:
+        """Of all members, and of those who could enrol if some could not."""
         open_sets = self._experiment.open_sets
         if not open_sets or not len((contest := open_sets[max(open_sets)]).genuine.images):
-            return None
-        return self._trade_off(*map(Side, open_set_scores(contest), map(self._people, contest)))
+            return None, None
+        genuine, impostor = map(Side, open_set_scores(contest), map(self._people, contest))
+        rows = is_enrolled(self._experiment, contest.genuine)
+        differs = rows.any() and not rows.all()
+        of_enrolled = self._trade_off(genuine.take(rows), impostor) if differs else None
+        return self._trade_off(genuine, impostor), of_enrolled
 
     def _trade_off(self, genuine: Side, impostor: Side) -> TradeOff:
         scores = Scores(genuine.scores, impostor.scores)

@@ -8,8 +8,8 @@ from knuckleid.evaluation.acquisition import shot_of
 from knuckleid.evaluation.charts import cmc_chart, det_chart, histogram_chart
 from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.experiment import Contest, Experiment
-from knuckleid.evaluation.figures import open_set_scores
-from knuckleid.evaluation.rates import Curve, Scores
+from knuckleid.evaluation.figures import is_enrolled, open_set_scores
+from knuckleid.evaluation.rates import Scores, Values
 from knuckleid.evaluation.report import ImagePair, Section
 from knuckleid.evaluation.results import Results
 from knuckleid.evaluation.trials import NO_SCORE, Trial
@@ -23,7 +23,10 @@ def illustrate(experiment: Experiment, results: Results) -> list[Section]:
     return [
         Section(
             "Curves",
-            ["In a DET chart, rates near zero lie along the edge. Histograms leave out refusals."],
+            [
+                "In a DET chart, rates near zero lie along the edge. The one for verification and "
+                "the histograms leave out refusals."
+            ],
             charts=_charts(experiment, results),
         ),
         Section(
@@ -41,25 +44,23 @@ def illustrate(experiment: Experiment, results: Results) -> list[Section]:
 
 def _charts(experiment: Experiment, results: Results) -> list[Figure]:
     contests = {"per pair": experiment.pairs, "per best sample": experiment.claims}
-    curves = {name: _curve(contest) for name, contest in contests.items()}
+    compared = {name: _compared(contest).values() for name, contest in contests.items()}
+    curves = {name: Scores(*it).curve() for name, it in compared.items() if all(map(len, it))}
     charts = [det_chart("DET, verification", "FMR", "FNMR", curves), cmc_chart(results.cmc)]
-    charts += [_histogram(f"Scores {name}", contest) for name, contest in contests.items()]
+    charts += [histogram_chart(f"Scores {name}", _compared(it)) for name, it in contests.items()]
     if results.open_set:
         size = max(experiment.open_sets)
         contest = experiment.open_sets[size]
-        curve = Scores(*open_set_scores(contest)).curve()
+        genuine, impostor = open_set_scores(contest)
+        rows = is_enrolled(experiment, contest.genuine)
+        curve = Scores(genuine[rows] if rows.any() else genuine, impostor).curve()
         charts.append(det_chart("DET, identification", "FPIR", "FNIR", {f"{size} subjects": curve}))
-        charts.append(_histogram("Best score of a search", contest))
+        charts.append(histogram_chart("Best score of a search", _compared(contest)))
     return charts
 
 
-def _curve(contest: Contest) -> Curve:
-    return Scores(contest.genuine.scores, contest.impostor.scores).curve()
-
-
-def _histogram(title: str, contest: Contest) -> Figure:
-    trials = contest._asdict().items()
-    return histogram_chart(title, {name: it.scores[it.scores != NO_SCORE] for name, it in trials})
+def _compared(contest: Contest) -> dict[str, Values]:
+    return {name: it.scores[it.scores != NO_SCORE] for name, it in contest._asdict().items()}
 
 
 def _worst(dataset: Dataset, trial: Trial, order: Indices) -> list[ImagePair]:

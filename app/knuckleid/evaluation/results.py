@@ -52,8 +52,11 @@ class Results:
     failure_to_acquire: Estimate
     rank1: Estimate
     cmc: list[float]  # from rank 1
-    per_pair: TradeOff  # of the score file's rows
-    per_pair_without_refusals: TradeOff | None  # None if nothing was refused
+    # Each first one counts every attempt, and each second one is None if it would leave none out.
+    per_pair: TradeOff  # GFRR and GFAR, of the score file's rows
+    per_pair_without_refusals: TradeOff | None  # FNMR and FMR
     per_best_sample: TradeOff
-    open_set: TradeOff | None  # FNIR and FPIR
+    per_best_sample_without_refusals: TradeOff | None
+    open_set: TradeOff | None  # those who failed to enrol count as missed
+    open_set_of_enrolled: TradeOff | None  # FNIR and FPIR
     promises: list[Promise]

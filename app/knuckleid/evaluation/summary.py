@@ -9,6 +9,8 @@ from knuckleid.evaluation.results import Data, Promise, Results, TradeOff
 MOST_NAMED = 10
 INTERVAL = f"{CONFIDENCE:.0%} interval"
 
+Measured = tuple[str, Estimate]
+
 
 def summarise(results: Results) -> list[Section]:
     return [_data(results), _error_rates(results), _promises(results.promises)]
@@ -48,16 +50,18 @@ def _exceptions(data: Data) -> list[str]:
 
 
 def _error_rates(results: Results) -> Section:
-    figures = [
-        ("Rank-1", results.rank1),
-        *_verification("per pair", results.per_pair),
-    ]
-    if without_refusals := results.per_pair_without_refusals:
-        figures.append(("EER per pair, without refusals", without_refusals.eer))
-    figures += _verification("per best sample", results.per_best_sample)
-    if results.open_set:
-        fixed = results.open_set.false_rejects_at
-        figures += [(f"FNIR at FPIR {100 * rate:g}%", it) for rate, it in fixed.items()]
+    is_all_compared = not (results.data.refused or results.data.not_enrolled)
+    figures = [("Rank-1", results.rank1)]
+    for kind, whole, compared in (
+        ("per pair", results.per_pair, results.per_pair_without_refusals),
+        ("per best sample", results.per_best_sample, results.per_best_sample_without_refusals),
+    ):
+        if is_all_compared and not compared:
+            figures += _verification(kind, whole, "EER", "FNMR at FMR")
+        else:
+            figures += _verification(kind, compared, "EER", "FNMR at FMR")
+            figures += _verification(kind, whole, "Generalised EER", "GFRR at GFAR")
+    figures += _identification(results)
     figures += [
         ("Failure to enrol", results.failure_to_enrol),
         ("Failure to acquire", results.failure_to_acquire),
@@ -68,15 +72,30 @@ def _error_rates(results: Results) -> Section:
         f"Against {results.per_pair.impostors:,} impostor pairs, "
         f"{results.per_best_sample.impostors:,} false claims and {strangers:,} searches by people "
         "who were never enrolled. A rate that so few cannot show is left out. Intervals resample "
-        "people."
+        "people. EER, FNMR and FMR leave out refused images, and the generalised rates count them."
     )
     return Section("Error rates", [note], Table(("Figure", "Measured", INTERVAL, "Attempts"), rows))
 
 
-def _verification(kind: str, trade_off: TradeOff) -> Iterator[tuple[str, Estimate]]:
-    yield f"EER {kind}", trade_off.eer
-    for rate, estimate in trade_off.false_rejects_at.items():
-        yield f"FNMR at FMR {100 * rate:g}%, {kind}", estimate
+def _verification(
+    kind: str, trade_off: TradeOff | None, eer: str, rates: str
+) -> Iterator[Measured]:
+    if trade_off:
+        yield f"{eer} {kind}", trade_off.eer
+        yield from ((f"{name}, {kind}", it) for name, it in _fixed(rates, trade_off))
+
+
+def _identification(results: Results) -> Iterator[Measured]:
+    """FNIR is of enrolled people alone."""
+    of_enrolled = results.open_set_of_enrolled
+    yield from _fixed("FNIR at FPIR", of_enrolled or results.open_set)
+    if of_enrolled:
+        yield from _fixed("Generalised FNIR at FPIR", results.open_set)
+
+
+def _fixed(rates: str, trade_off: TradeOff | None) -> Iterator[Measured]:
+    for rate, estimate in trade_off.false_rejects_at.items() if trade_off else ():
+        yield f"{rates} {100 * rate:g}%", estimate
 
 
 def _promises(promises: Sequence[Promise]) -> Section:
