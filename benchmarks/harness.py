@@ -62,15 +62,15 @@ class Server:
 
 
 @contextmanager
-def serving(**settings: object) -> Iterator[Server]:
+def serving(command: Path = COMMAND, **settings: object) -> Iterator[Server]:
     """In a new folder unless `data_dir` is given. It trains only when asked."""
     with tempfile.TemporaryDirectory() as folder:
         chosen = {"data_dir": folder, "auto_train": False} | settings
         variables = {k: v for k, v in os.environ.items() if not k.startswith("KNUCKLEID_")}
         variables |= {f"KNUCKLEID_{name.upper()}": str(value) for name, value in chosen.items()}
-        words = [COMMAND, "keys", "create", "--role", "admin", "--name", "benchmark"]
+        words = [command, "keys", "create", "--role", "admin", "--name", "benchmark"]
         key = subprocess.check_output(words, env=variables, text=True).strip()
-        started, words = time.monotonic(), [COMMAND, "serve", "--port", "0"]
+        started, words = time.monotonic(), [command, "serve", "--port", "0"]
         with psutil.Popen(words, env=variables, stdout=subprocess.PIPE, text=True) as process:
             try:
                 address = process.stdout.readline().split()[-1]

@@ -8,7 +8,7 @@ from tests.service import G
 def prepare_trainer(service, monkeypatch, is_worse=False, meanwhile=lambda active: None):
     """A claimed job whose fit is given, since a real fit cannot be told how to turn out."""
 
-    def fit(crops, subjects, active, progress):
+    def fit(crops, subjects, positions, active, progress):
         meanwhile(active)
         return TrainedModel(FeatureModel.builtin(), {}, [], is_worse)
 

@@ -79,6 +79,7 @@ class Enrolled:
             training = train(
                 [crops[sample] for sample in chosen],
                 self._subject_of[chosen].tolist(),
+                self._positions[chosen].tolist(),
                 None,
                 lambda _, done: progress("Training", done),
                 seed,

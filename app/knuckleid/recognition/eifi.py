@@ -1,10 +1,9 @@
 """EiFi: Eigen (PCA) and Fisher (LDA) features side by side, as one linear map."""
 
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import scipy.linalg
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
@@ -13,12 +12,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from knuckleid.recognition.arrays import Matrix
+from knuckleid.recognition.features.subspaces import SHRINKAGE, WHITENING, Subspace, scatter_of
 
 FLOATS = (np.float64, np.float32)  # float32 stays float32; everything else becomes float64
 # A share of the largest variance. Directions under it hold rounding errors, not data.
 NEGLIGIBLE = 1e-9
-# A share of the total scatter: enough to make a singular problem definite, and no more.
-TRACE = 1e-6
 # Only the subspace matters, not each late direction in it, and two passes find the subspace.
 POWER_ITERATIONS = 2
 
@@ -56,8 +54,8 @@ class EiFi(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_fisher: int = 300,
         *,
         n_components: int = 600,
-        whitening: float = 0.5,
-        shrinkage: float = 0.1,
+        whitening: float = WHITENING,
+        shrinkage: float = SHRINKAGE,
         random_state: int | None = 0,
     ) -> None:
         self.n_eigen = n_eigen
@@ -74,11 +72,14 @@ class EiFi(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.mean_, axes, variances = self._principal_axes(rows)
         coordinates = (rows @ axes.T - self.mean_ @ axes.T).astype(np.float64)
 
-        eigen = np.diag(variances ** (-self.whitening / 2))[: self.n_eigen]
-        fisher = _fisher_directions(coordinates[:, : self.n_components], labels, self.shrinkage)
-        blocks = eigen, fisher[: self.n_fisher]
+        subspace = Subspace(axes, variances)
+        scatter = scatter_of(coordinates[:, : self.n_components], labels)
+        blocks = (
+            subspace.eigen(self.n_eigen, self.whitening),
+            subspace.fisher(self.n_fisher, scatter, self.shrinkage),
+        )
         self.n_eigen_, self.n_fisher_ = map(len, blocks)
-        self.components_ = np.vstack([_scaled(block, axes, variances) for block in blocks])
+        self.components_ = np.vstack(blocks)
         return self
 
     def transform(self, X: ArrayLike) -> Matrix:
@@ -119,29 +120,3 @@ class EiFi(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         ).fit(rows)
         is_real = pca.explained_variance_ > NEGLIGIBLE * pca.explained_variance_[0]
         return pca.mean_, pca.components_[is_real], pca.explained_variance_[is_real]
-
-
-def _fisher_directions(coordinates: Matrix, labels: NDArray[Any], shrinkage: float) -> Matrix:
-    """Rows that maximise between-class over within-class scatter, the best first."""
-    _, class_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), coordinates.shape[1]))
-    np.add.at(sums, class_of, coordinates)
-    total = coordinates.T @ coordinates
-    between = (sums.T / sizes) @ sums
-    within = total - between
-
-    identity = np.eye(len(total))
-    shrunk = (1 - shrinkage) * within + shrinkage * within.diagonal().mean() * identity
-    # On the left, the trace puts the directions past (classes - 1) in a repeatable order. On the
-    # right, it stands in for the scatter that classes of a single sample do not have.
-    _, directions = scipy.linalg.eigh(
-        between + TRACE * total, shrunk + TRACE * total.diagonal().mean() * identity
-    )
-    return np.asarray(directions.T[::-1])
-
-
-def _scaled(block: Matrix, axes: Matrix, variances: Matrix) -> Matrix:
-    """Directions among the principal axes, as directions of the input with unit total variance."""
-    used = block.shape[1]
-    deviation = np.sqrt((block**2 @ variances[:used]).sum())
-    return np.asarray((block / deviation).astype(axes.dtype) @ axes[:used])

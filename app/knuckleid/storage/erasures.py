@@ -30,8 +30,7 @@ class PendingErasureRow(ErasureRow):
 
 
 _IS_PENDING = erasures.c.completed_at.is_(None)
-# A model counts as fitted on everyone who was enrolled when its training began. That covers what
-# it inherited from earlier models too.
+# A model counts as fitted on everyone who was enrolled when its training began.
 _MODEL_SAW_SUBJECT = (
     (models.c.gallery_id == erasures.c.gallery_id)
     & (models.c.revision < erasures.c.revision)

@@ -122,6 +122,11 @@ def subject_keys(db: Connection, gallery_id: int) -> dict[int, int]:
     return dict(db.execute(query.where(samples.c.gallery_id == gallery_id)).all())
 
 
+def positions(db: Connection, sample_ids: Collection[int]) -> dict[int, int]:
+    query = select(samples.c.id, samples.c.position).where(samples.c.id.in_(sample_ids))
+    return dict(db.execute(query).all())
+
+
 def count(db: Connection, gallery_id: int) -> int:
     return db.scalars(select(func.count()).where(samples.c.gallery_id == gallery_id)).one()
 

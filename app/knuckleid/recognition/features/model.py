@@ -38,7 +38,9 @@ MODEL_VERSION = 2  # raise it with any change to the crease grid or to the vecto
 SHIFTS_DOWN = 8
 SHIFTS = SHIFTS_DOWN * LANES  # a probe is tried at each of so many shifts, a grid cell apart
 MOST_SELECTED = 200  # a third of the features that EiFi makes
+SHORT_MASK = 64  # of those, so many come first, for a first pass over a large gallery
 LEVELS_PER_DEVIATION = 20  # so PEAK is four deviations
+SHORT_LEVELS = 24  # the short mask's features tell more, and so count for more
 INPUT_SHAPE = GRID_HEIGHT, GRID_WIDTH, DIRECTIONS
 
 Vectors = NDArray[np.int8]
@@ -47,15 +49,25 @@ Vectors = NDArray[np.int8]
 class FeatureModel:
     """Features are `grid @ components.T - offsets`, of which the mask keeps a few.
 
-    Each component is even or odd: upside down, it is itself or its negative.
+    Each component is even or odd: upside down, it is itself or its negative. The features of the
+    short mask come first in a vector and are scaled by themselves, so they can be searched alone.
     """
 
-    def __init__(self, components: Field, offsets: Field, mask: Mask, eigen_features: int) -> None:
+    def __init__(
+        self,
+        components: Field,
+        offsets: Field,
+        mask: Mask,
+        eigen_features: int,
+        short_mask: Mask | None = None,
+    ) -> None:
         self._components, self._offsets = components, offsets
         self.mask, self.eigen_features = mask, eigen_features
         self.features_total, self.features_selected = len(mask), int(mask.sum())
         kept = components[mask]
-        self._places = _places_of(kept)
+        self.short_mask = np.zeros_like(mask) if short_mask is None else short_mask
+        self._is_short = self.short_mask[mask]
+        self._places = _places_of(kept, self._is_short)
         self.dimensions = 8 * (int(self._places.max()) // 8 + 1)  # whole pairs of words
         self._steps = np.abs(kept).max(axis=1) / PEAK
         weights = np.rint(kept / self._steps[:, None]).astype(np.int8)
@@ -79,8 +91,8 @@ class FeatureModel:
         count = len(chosen)
         return cls(waves.reshape(count, -1), np.zeros(count, np.float32), np.ones(count, bool), 0)
 
-    def with_mask(self, mask: Mask) -> Self:
-        return type(self)(self._components, self._offsets, mask, self.eigen_features)
+    def with_mask(self, mask: Mask, short_mask: Mask | None = None) -> Self:
+        return type(self)(self._components, self._offsets, mask, self.eigen_features, short_mask)
 
     def vectors(self, crops: Sequence[Crop]) -> Vectors:
         """What the gallery keeps of each crop."""
@@ -126,6 +138,7 @@ class FeatureModel:
             offsets=self._offsets,
             mask=self.mask,
             eigen_features=self.eigen_features,
+            short_mask=self.short_mask,
         )
         return file.getvalue()
 
@@ -135,21 +148,23 @@ class FeatureModel:
             if (version := saved["version"]) != MODEL_VERSION:
                 raise StaleFormatError(f"The model has version {version}, not {MODEL_VERSION}.")
             arrays = saved["components"], saved["offsets"], saved["mask"]
-            return cls(*arrays, int(saved["eigen_features"]))
+            return cls(*arrays, int(saved["eigen_features"]), saved.get("short_mask"))
 
     def _packed(self, features: Field, zero: np.int32) -> Words:
-        return _unit_words(features, self._places, self.dimensions // 4, zero)
+        return _unit_words(features, self._places, self._is_short, self.dimensions // 4, zero)
 
 
 def upside_down(grids: Field) -> Field:
     return grids[:, ::-1, ::-1]
 
 
-def _places_of(components: Field) -> NDArray[np.intp]:
+def _places_of(components: Field, is_short: Mask) -> NDArray[np.intp]:
     """Each feature's byte in a vector. Even features fill the even words, and odd ones the odd."""
     grids = components.reshape(-1, *INPUT_SHAPE)
     is_odd = (grids * upside_down(grids)).sum(axis=(1, 2, 3)) < 0
-    nth = np.where(is_odd, is_odd.cumsum(), (~is_odd).cumsum()) - 1
+    order = np.argsort(~is_short, kind="stable")
+    nth, odd = np.empty_like(order), is_odd[order]
+    nth[order] = np.where(odd, odd.cumsum(), (~odd).cumsum()) - 1
     return np.asarray(8 * (nth // 4) + 4 * is_odd + nth % 4)
 
 
@@ -178,17 +193,22 @@ def _project(grid: Words, weights: Words, totals: Words, steps: Field, offsets: 
 
 
 @kernel
-def _unit_words(features: Field, places: NDArray[np.intp], length: int, zero: np.int32) -> Words:
-    """Give each column the same length, so that products rank as cosines do, and pack it."""
-    count, columns = features.shape
-    squares = np.full(columns, np.float32(1e-20))
-    for feature in range(count):
-        for column in range(columns):
-            squares[column] += features[feature, column] ** 2
-    scales = np.float32(LEVELS_PER_DEVIATION) / np.sqrt(squares / np.float32(count))
+def _unit_words(
+    features: Field, places: NDArray[np.intp], is_short: Mask, length: int, zero: np.int32
+) -> Words:
+    """Give each column's two parts fixed lengths, so that products rank as cosines do; pack it."""
+    columns = features.shape[1]
     words = np.full((length, columns), zero)
-    for feature, place in enumerate(places):
-        for column in range(columns):
-            level = min(max(round(features[feature, column] * scales[column]), -PEAK), PEAK)
-            words[place // 4, column] ^= (level & 0xFF) << 8 * (place % 4)
+    for belongs, levels in ((is_short, SHORT_LEVELS), (~is_short, LEVELS_PER_DEVIATION)):
+        part = np.flatnonzero(belongs)
+        squares = np.full(columns, np.float32(1e-20))
+        for feature in part:
+            for column in range(columns):
+                squares[column] += features[feature, column] ** 2
+        scales = np.float32(levels) / np.sqrt(squares / np.float32(len(part)))
+        for feature in part:
+            place = places[feature]
+            for column in range(columns):
+                level = min(max(round(features[feature, column] * scales[column]), -PEAK), PEAK)
+                words[place // 4, column] ^= (level & 0xFF) << 8 * (place % 4)
     return words

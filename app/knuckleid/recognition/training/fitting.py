@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from knuckleid.anatomy import Position
 from knuckleid.errors import TooFewSamplesError
 from knuckleid.progress import Progress
-from knuckleid.recognition.arrays import Mask
 from knuckleid.recognition.capture.images import Crop
-from knuckleid.recognition.features.model import MOST_SELECTED, FeatureModel
-from knuckleid.recognition.selection import SelectionProblem, mmboa
+from knuckleid.recognition.features.model import SHORT_MASK, FeatureModel
+from knuckleid.recognition.selection import mmboa
 from knuckleid.recognition.training.examples import (
     FingerClass,
     grid_of,
@@ -21,7 +21,8 @@ from knuckleid.recognition.training.examples import (
     knuckles_of,
     with_mirrors,
 )
-from knuckleid.recognition.training.symmetry import fit_model
+from knuckleid.recognition.training.short_mask import Choice, completed, leading
+from knuckleid.recognition.training.symmetry import fit_model, with_mirrored_grids
 from knuckleid.recognition.training.validation import Validation
 
 
@@ -36,6 +37,7 @@ class Plan:
     unseen_share: float = 0.25  # of the subjects, half to choose the mask and half to judge it
     fewest_rows: int = 2000  # a small gallery gets more jittered copies, to span all the features
     fewest_copies: int = 5  # so that LDA sees each kind of jitter in each class
+    generations: int = 30  # of MMBOA_mr
 
 
 PLAN = Plan()
@@ -45,7 +47,7 @@ PLAN = Plan()
 class TrainedModel:
     model: FeatureModel
     validation: dict[str, float]
-    convergence: list[float]  # MMBOA_mr's best cost, from its seeds on
+    convergence: list[float]  # MMBOA_mr's best cost, from the leading features' on
     is_worse: bool  # than the active model, on the same probes
 
 
@@ -63,39 +65,57 @@ def choose_samples(subject_of: Mapping[int, int], seed: int = 0) -> list[int]:
 def train(
     crops: Sequence[Crop],
     subjects: Sequence[int],
+    positions: Sequence[int] | None = None,
     active: FeatureModel | None = None,
     progress: Progress = lambda stage, share: None,
     seed: int = 0,
 ) -> TrainedModel:
+    full, for_mask, for_figures = fit(crops, subjects, positions, progress, seed)
+    progress("selecting", 0.6)
+    choice = Choice.of(full, for_mask, SHORT_MASK)
+    selection = mmboa(
+        choice.problem,
+        PLAN.generations,
+        seed=seed,
+        progress=lambda share: progress("selecting", 0.7 + 0.2 * share),
+    )
+
+    progress("validating", 0.9)
+    model = completed(full, leading(full, SHORT_MASK))
+    figures = for_figures.figures(model)
+    figures["leading_features_rank1"] = figures["rank1"]
+    # A mask that is fitted to a few people's probes is often worse for everybody else.
+    found = choice.widened(selection.mask)
+    is_new = (found != model.short_mask).any()
+    if is_new and for_figures.is_clearly_better(*map(full.with_mask, (found, model.short_mask))):
+        model = completed(full, found)
+        figures |= for_figures.figures(model)
+    if active:
+        figures["previous_model_rank1"] = for_figures.figures(active)["rank1"]
+    is_worse = figures["rank1"] < figures.get("previous_model_rank1", 0)
+    return TrainedModel(model, figures, selection.convergence, is_worse)
+
+
+def fit(
+    crops: Sequence[Crop],
+    subjects: Sequence[int],
+    positions: Sequence[int] | None = None,
+    progress: Progress = lambda stage, share: None,
+    seed: int = 0,
+) -> tuple[FeatureModel, Validation, Validation]:
+    """The model with every feature, and two searches among subjects that it has not seen."""
     if (count := len(set(subjects))) < PLAN.min_subjects:
         raise TooFewSamplesError(
-            f"TrainedModel needs {PLAN.min_subjects} subjects, and there are {count}."
+            f"A training needs {PLAN.min_subjects} subjects, and there are {count}."
         )
     rng = np.random.default_rng(seed)
     progress("preparing", 0)
-    seen, for_mask, for_figures = _split(list(knuckles_of(crops, subjects)))
+    knuckles = knuckles_of(crops, subjects, positions or [Position.UNKNOWN] * len(crops))
+    seen, *unseen = _split(list(knuckles))
     full = _fit(seen, rng, progress)
-
-    progress("selecting", 0.6)
-    rivals = [grid_of(knuckle.surfaces[0]) for knuckle in seen]
-    seeds = _seed_masks(full, active)
-    leading = full.with_mask(seeds[0])
-    fitness = Validation(for_mask, rivals, rng).fitness(full, leading)
-    selection = mmboa(
-        SelectionProblem(fitness, full.features_total, MOST_SELECTED, seeds),
-        seed=seed,
-        progress=lambda share: progress("selecting", 0.65 + 0.3 * share),
-    )
-    model = full.with_mask(selection.mask)
-
-    progress("validating", 0.95)
-    validation = Validation(for_figures, rivals, rng)
-    figures = validation.figures(model)
-    figures["leading_features_rank1"] = validation.figures(leading)["rank1"]
-    if active:
-        figures["previous_model_rank1"] = validation.figures(active)["rank1"]
-    is_worse = figures["rank1"] < figures.get("previous_model_rank1", 0)
-    return TrainedModel(model, figures, selection.convergence, is_worse)
+    rivals = with_mirrored_grids(np.array([grid_of(knuckle.surfaces[0]) for knuckle in seen]))
+    for_mask, for_figures = (Validation(half, rivals, rng) for half in unseen)
+    return full, for_mask, for_figures
 
 
 def _shuffled(subjects: Iterable[int], salt: str) -> list[int]:
@@ -112,7 +132,7 @@ def _split(
     """
     subjects = _shuffled({knuckle.subject for knuckle in knuckles}, "unseen")
     unseen_subjects = set(subjects[: math.ceil(PLAN.unseen_share * len(subjects))])
-    seen = with_mirrors([each for each in knuckles if each.subject not in unseen_subjects])
+    seen = [each for each in knuckles if each.subject not in unseen_subjects]
     unseen = with_mirrors([each for each in knuckles if each.subject in unseen_subjects])
     unseen.sort(key=lambda knuckle: subjects.index(knuckle.subject))
     return seen, unseen[len(unseen) // 2 :], unseen[: len(unseen) // 2]
@@ -129,16 +149,4 @@ def _fit(knuckles: list[FingerClass], rng: np.random.Generator, progress: Progre
             grids += [grid_of(surface), *(jittered_grid(surface, rng) for _ in range(copies))]
             classes += [label] * (1 + copies)
     progress("fitting", 0.4)
-    return fit_model(grids, classes)
-
-
-def _seed_masks(full: FeatureModel, active: FeatureModel | None) -> list[Mask]:
-    """The leading Fisher features first; then mixes with leading Eigen ones; the active mask."""
-    position = np.arange(full.features_total) - full.eigen_features
-    masks = []
-    for eigen in range(0, MOST_SELECTED + 1, MOST_SELECTED // 4):
-        is_leading_fisher = (position >= 0) & (position < MOST_SELECTED - eigen)
-        masks.append(is_leading_fisher | (position + full.eigen_features < eigen))
-    if active and active.features_total == full.features_total:
-        masks.append(active.mask)
-    return masks
+    return fit_model(np.array(grids), classes)

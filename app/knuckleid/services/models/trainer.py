@@ -1,4 +1,4 @@
-"""The process that does one training job. Only it loads scikit-learn."""
+"""The process that does one training job."""
 
 import logging
 import os
@@ -45,16 +45,16 @@ class Trainer:
         with self._database.read() as db:
             subject_of = samples.subject_keys(db, self._actor.gallery_id)
             barred = self._without_consent(db)
-            active, inherited_subject = self._read_active(db)
+            active = self._read_active(db)
         allowed = {sample: key for sample, key in subject_of.items() if key not in barred}
-        crops = self._read_crops(choose_samples(allowed))
+        crops, positions = self._read_samples(choose_samples(allowed))
         owners = [subject_of[sample_id] for sample_id in crops]
         try:
-            training = train(list(crops.values()), owners, active, self._report_fit)
+            training = train(list(crops.values()), owners, positions, active, self._report_fit)
         except TooFewSamplesError as error:
             self._give_up(str(error))
             return
-        model_id = self._store(training, max(inherited_subject, *owners))
+        model_id = self._store(training, max(owners))
         if training.is_worse:
             with locked_gallery(self._actor) as (db, _):
                 message = "The new model validates worse than the active one, which stays."
@@ -67,21 +67,25 @@ class Trainer:
         gallery = galleries.get(db, self._actor.gallery_id)
         return {each.id for each in subjects.every(db, gallery.id) if lacks_consent(gallery, each)}
 
-    def _read_active(self, db: Connection) -> tuple[FeatureModel | None, int]:
-        """The model to start from and to beat, and the newest subject that it may have seen."""
+    def _read_active(self, db: Connection) -> FeatureModel | None:
+        """The model to beat."""
         row = models.active(db, self._actor.gallery_id)
         if row and row.trained and not row.retired:
             with suppress(DamagedDataError, StaleFormatError):
-                return activation.read_model(db, self._cipher, row), row.newest_subject
-        return None, 0
+                return activation.read_model(db, self._cipher, row)
+        return None
 
-    def _read_crops(self, sample_ids: list[int]) -> dict[int, Crop]:
+    def _read_samples(self, sample_ids: list[int]) -> tuple[dict[int, Crop], list[int]]:
+        """The crops of those that are still there, and their finger positions."""
         crops: dict[int, Crop] = {}
+        positions: dict[int, int] = {}
         for start in range(0, len(sample_ids), _READ_BATCH):
             self._report("reading", 0)
-            with self._database.read() as db:
-                crops |= read_crops(db, self._cipher, sample_ids[start : start + _READ_BATCH])
-        return crops
+            batch = sample_ids[start : start + _READ_BATCH]
+            with self._database.snapshot() as db:
+                crops |= read_crops(db, self._cipher, batch)
+                positions |= samples.positions(db, batch)
+        return crops, [positions[sample_id] for sample_id in crops]
 
     def _store(self, training: TrainedModel, newest_subject: int) -> int:
         """Store the model as retired, so that it is cleared away if this attempt breaks off."""
