@@ -3,7 +3,10 @@
 import random
 from statistics import mean, median
 
-from knuckleid.recognition.liveness.challenge import Challenge, Reading
+import pytest
+
+from knuckleid.recognition.liveness.challenge import Challenge
+from knuckleid.recognition.liveness.readings import Reading, passes_between
 from knuckleid.recognition.synthetic.people import Follower
 
 
@@ -16,11 +19,11 @@ def person(chance):
 
 def play(spread_at, chance, further_moves=0):
     """The failure, the seconds that it took, and the readings."""
-    period, readings = 1 / chance.uniform(8, 30), [Reading(0, spread_at("show", 0))]
+    period, readings = 1 / chance.uniform(8, 30), [Reading(0, spread_at("show", 0), 0)]
     challenge = Challenge(readings[0], chance)
     while True:
         at = readings[-1].at + period
-        readings.append(Reading(at, spread_at(challenge.prompt, at)))
+        readings.append(Reading(at, spread_at(challenge.prompt, at), 0))
         if (failure := challenge.observe(readings[-1])) or challenge.is_done:
             if failure or not further_moves:
                 return failure, at, readings
@@ -45,3 +48,12 @@ def test_a_recording_seldom_fits_and_hardly_ever_after_a_failure():
     first, later = ([play(r, chance, moves)[0] is None for r in recordings] for moves in (0, 2))
     assert mean(first) < 0.18
     assert mean(later) < 0.04
+
+
+@pytest.mark.parametrize(
+    ("spread", "opening", "is_between"), [(0.25, 0.2, True), (0.5, 0.4, False), (0.25, 0.4, False)]
+)
+def test_a_pose_between_must_show_in_both_measures(spread, opening, is_between):
+    """A tilted sheet changes the spread alone."""
+    poses = [(0, 0)] * 8 + [(spread, opening)] + [(0.5, 0.4)] * 8
+    assert passes_between([Reading(n / 8, *pose) for n, pose in enumerate(poses)]) == is_between

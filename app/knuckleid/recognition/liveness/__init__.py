@@ -1,4 +1,4 @@
 """Tells a hand from a picture of one, by how its fingers follow prompts.
 
-tracking (frames to a hand's spread) -> challenge (the prompts) -> poses -> presentation
+tracking (frames to readings) -> challenge (the prompts) -> poses -> presentation
 """

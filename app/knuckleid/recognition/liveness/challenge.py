@@ -1,14 +1,16 @@
-"""Asks for moves at times that nobody can foresee, and times the fingers that follow them.
-
-A spread is the logarithm of the distance between the outer fingertips over that between their
-bases: about 0 with the fingers together, and 0.3 to 0.8 with them spread.
-"""
+"""Asks for moves at times that nobody can foresee, and times the fingers that follow them."""
 
 import random
 from dataclasses import dataclass
 from enum import StrEnum
-from statistics import median
-from typing import NamedTuple
+
+from knuckleid.recognition.liveness.readings import (
+    SPREADS,
+    Reading,
+    levels_of,
+    passes_between,
+    range_of,
+)
 
 
 class Prompt(StrEnum):
@@ -32,10 +34,11 @@ class Failure(StrEnum):
 class Timing:
     """In seconds. A person reacts in 0.25 to 0.9 and moves in 0.3 to 0.8."""
 
+    still: float = 0.1  # before the first prompt; a hand that is still opening would seem early
     earliest: float = 0.2  # from a prompt to the first frame that has left the pose
     latest: float = 1.25  # to the last frame that has not
     longest: float = 2.3  # and to a move that is plain
-    pause: float = 0.25  # from the start of a move to the next prompt, at least
+    pause: float = 0.2  # from the start of a move to the next prompt, at least
     finishing: float = 0.8  # the longest that a move goes on
     # A prompt comes so many slots later still. A slot is as long as the window in which a move
     # counts, so a recording that fits one wait fits no other.
@@ -44,34 +47,18 @@ class Timing:
     # The slots before each move, and their chances. Over half take less than four seconds, and
     # none is likelier than one in five.
     patterns: tuple[tuple[tuple[int, ...], float], ...] = (
-        ((0, 1), 0.19),
-        ((1, 0), 0.19),
-        ((0, 0, 0), 0.19),
-        ((1, 1), 0.11),
-        ((0, 2), 0.11),
-        ((2, 0), 0.11),
+        ((0, 1), 0.2),
+        ((1, 0), 0.2),
+        ((0, 0, 0), 0.2),
+        ((1, 1), 0.1),
+        ((0, 2), 0.1),
+        ((2, 0), 0.1),
         ((0, 0, 1), 0.1),
     )
     further_slots: int = 3  # each further move has one of so many waits
 
 
-@dataclass(frozen=True)
-class Spreads:
-    """Landmarks on a still hand vary by about 0.02."""
-
-    half_open: float = 0.2  # a hand that arrives with more is asked to close first
-    left: float = 0.08  # from a pose's level: the fingers have left it
-    moved: float = 0.15  # and this far, in two frames, they have moved
-    between: float = 0.22  # a pose in between lies this share of the range from both ends
-    step: float = 0.02
-
-
-TIMING, SPREADS = Timing(), Spreads()
-
-
-class Reading(NamedTuple):
-    at: float
-    spread: float
+TIMING = Timing()
 
 
 class Challenge:
@@ -83,7 +70,7 @@ class Challenge:
         self._readings, self._held_from = [first], 0
         self._onsets: list[int] = []  # the last reading before each move
         self._asked_at: float | None = None
-        self._due = first.at + self._wait()
+        self._due = first.at - TIMING.still + self._wait()
 
     @property
     def prompt(self) -> Prompt:
@@ -96,34 +83,20 @@ class Challenge:
 
     @property
     def is_done(self) -> bool:
-        """Every move has been made, and the last has ended or gone most of the way."""
+        """Every move has been made, and the last has gone half of the way."""
         if len(self._onsets) < len(self._slots):
             return False
-        before, last = self._readings[-2:]
-        low, high = self.range
-        is_there = self._sign * (last.spread - (low + high) / 2) > (high - low) / 4
-        is_slowing = self._sign * (last.spread - before.spread) < SPREADS.left
-        onset = self._readings[self._onsets[-1]]
-        return (is_there and is_slowing) or last.at > onset.at + TIMING.finishing
+        last, onset = self._readings[-1], self._readings[self._onsets[-1]]
+        is_past_middle = self._sign * (last.spread - sum(self.range) / 2) > 0
+        return is_past_middle or last.at > onset.at + TIMING.finishing
 
     @property
     def range(self) -> tuple[float, float]:
-        levels = _levels([each.spread for each in self._readings])
-        return min(levels), max(levels)
+        return range_of([each.spread for each in self._readings])
 
     @property
     def has_passed_between(self) -> bool:
-        """Whether a move went through a pose in between. Two pictures give none."""
-        low, high = self.range
-        margin = max(SPREADS.between * (high - low), SPREADS.left)
-        for onset in self._onsets:
-            until = self._readings[onset].at + TIMING.finishing
-            move = [each.spread for each in self._readings[onset:] if each.at <= until]
-            for before, spread, after in zip(move, move[1:], move[2:], strict=False):
-                is_on_the_way = min(before, after) - SPREADS.step < spread < max(before, after)
-                if is_on_the_way and low + margin < spread < high - margin:
-                    return True
-        return False
+        return passes_between(self._readings)
 
     def lengthen(self, moves: int, *, at_once: bool = False) -> None:
         """Ask for further moves, once it is done."""
@@ -144,7 +117,7 @@ class Challenge:
     def _onset(self) -> int | None:
         """The last reading in the held pose, if the fingers have plainly moved out of it."""
         held = [self._sign * each.spread for each in self._readings[self._held_from :]]
-        level = max(_levels(held))
+        level = max(levels_of(held))
         if max(held[-2:]) > level - SPREADS.moved:
             return None
         return self._held_from + max(i for i, x in enumerate(held) if x > level - SPREADS.left)
@@ -163,9 +136,3 @@ class Challenge:
     def _wait(self) -> float:
         slots = self._slots[len(self._onsets) :] or [0]
         return slots[0] * TIMING.slot + self._chance.uniform(0, TIMING.jitter)
-
-
-def _levels(values: list[float]) -> list[float]:
-    """Medians of three in a row, so that no single frame sets a level. The ends count twice."""
-    padded = [*values[:1], *values, *values[-1:]]
-    return [median(three) for three in zip(padded, padded[1:], padded[2:], strict=False)]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.enrolling import fault_for_enrolment
 from knuckleid.recognition.liveness.arrival import Arrival, Guidance
-from knuckleid.recognition.liveness.challenge import SPREADS, Prompt
+from knuckleid.recognition.liveness.challenge import Prompt
 from knuckleid.recognition.liveness.poses import POSES
+from knuckleid.recognition.liveness.readings import SPREADS
 from knuckleid.recognition.liveness.tracking import Frame, Tracker
 from knuckleid.recognition.pipeline import Shot
 

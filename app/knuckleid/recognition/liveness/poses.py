@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from knuckleid.recognition.liveness.challenge import SPREADS, Failure
+from knuckleid.recognition.liveness.challenge import Failure
+from knuckleid.recognition.liveness.readings import SPREADS
 from knuckleid.recognition.liveness.tracking import Frame
 
 

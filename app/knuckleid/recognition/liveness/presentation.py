@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from knuckleid.recognition.capture.landmarks.grades import GOOD
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.liveness.arrival import Arrival, Guidance
-from knuckleid.recognition.liveness.challenge import Challenge, Failure, Prompt, Reading
+from knuckleid.recognition.liveness.challenge import Challenge, Failure, Prompt
 from knuckleid.recognition.liveness.enrolment import LiveEnrolment
 from knuckleid.recognition.liveness.poses import Album, fault_of_poses, first_usable
 from knuckleid.recognition.liveness.tracking import Frame, Tracker
@@ -80,11 +81,12 @@ class Presentation:
         if frame:
             self._seen_at = at
             self._album.add(frame)
-            if failure := challenge.observe(Reading(at, frame.spread)):
+            if failure := challenge.observe(frame.reading(at)):
                 return self._ending(failure)
             if challenge.is_done and (ending := self._judge(challenge)):
                 return ending
-        return Guidance(challenge.prompt, None if frame else Retake.NO_HAND, challenge.progress)
+        advice = GOOD.fault_of_pose(frame.hand) if frame else Retake.NO_HAND
+        return Guidance(challenge.prompt, advice, challenge.progress)
 
     def abandon(self) -> Ending | None:
         """None if no prompt has been given. After one, hanging up is no free retry."""
@@ -96,7 +98,7 @@ class Presentation:
         if self._claimed and self._terms_of(self._claimed).is_exempt:
             return self._ending(None)
         self._album.add(frame)
-        self._challenge = Challenge(reading := Reading(at, frame.spread), self._chance)
+        self._challenge = Challenge(reading := frame.reading(at), self._chance)
         self._challenge.observe(reading)
         return Guidance(self._challenge.prompt)
 

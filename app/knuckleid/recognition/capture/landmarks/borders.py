@@ -42,7 +42,8 @@ _SHARES = np.exp(-0.5 * (_ALONG / FOLLOWING.local_reach) ** 2)
 _SHARES /= _SHARES.sum()
 
 
-def site_near(pixels: Pixels, guess: Axis) -> Site:
+def borders_near(pixels: Pixels, guess: Axis) -> tuple[Field, Field]:
+    """The finger's middle and its width at each step along it, in guessed widths."""
     strip = guess.strip(pixels, FOLLOWING.along, FOLLOWING.breadth, FOLLOWING.density)
     steps = cv2.resize(strip, (FOLLOWING.steps, _ROWS), interpolation=cv2.INTER_AREA)
     slopes = cv2.Sobel(opponent_logs(steps), -1, 0, 1, ksize=1)
@@ -52,10 +53,14 @@ def site_near(pixels: Pixels, guess: Axis) -> Site:
         _ACROSS[half][_best_path(gains[:, half].copy(), FOLLOWING.bend_cost)]
         for half in (slice(_ROWS // 2), slice(_ROWS // 2, None))
     )
-    middles, widths = (left + right) / 2, right - left
+    return (left + right) / 2, right - left
+
+
+def site_near(pixels: Pixels, guess: Axis) -> Site:
+    middles, widths = borders_near(pixels, guess)
     step = guess.step * (_SHARES @ widths) ** FOLLOWING.trust
     centres = guess.origin + guess.step * (_ALONG + 1j * middles)
-    axis = Axis(guess.point(0, _SHARES @ middles), step)
+    axis = Axis(guess.point(0, float(_SHARES @ middles)), step)
     joint = find_joint(pixels, axis, 0, FOLLOWING.joint_spread)
     return Site(Axis(axis.point(joint.place), step), centres, widths * guess.width, joint.bare)
 

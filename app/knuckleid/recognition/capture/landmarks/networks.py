@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from queue import Empty, LifoQueue
 
 import cv2
 import numpy as np
@@ -25,34 +26,42 @@ def use_models_in(folder: Path | None) -> None:
     _folder = folder or _folder
 
 
-class Network(threading.local):
-    """One model. Each thread has its own interpreter, loaded on first use."""
+class Network:
+    """One model. An interpreter serves one thread at a time, so a busy process loads more."""
 
     def __init__(self, file_name: str, side: int, border: int) -> None:
         self._file_name, self.side, self._border = file_name, side, border
-        self._interpreter: Interpreter | None = None
+        self._idle: LifoQueue[_Loaded] = LifoQueue()
 
     def __call__(self, pixels: Pixels, box: Axis) -> list[Field]:
         """The outputs for the square that is one step of `box` wide, around its origin."""
         square = box.strip(pixels, (-0.5, 0.5), 1, self.side, border=self._border)
         colour = square if square.ndim == 3 else cv2.cvtColor(square, cv2.COLOR_GRAY2RGB)
-        interpreter = self._interpreter or self._load()
-        interpreter.set_tensor(self._input, colour[None] * np.float32(1 / 255))
-        interpreter.invoke()
-        return [interpreter.get_tensor(output)[0] for output in self._outputs]
-
-    def _load(self) -> Interpreter:
         try:
-            interpreter = Interpreter(str(_folder / self._file_name), num_threads=1)
+            loaded = self._idle.get_nowait()
+        except Empty:
+            loaded = _Loaded(_folder / self._file_name)
+        outputs = loaded.run(colour)
+        self._idle.put(loaded)
+        return outputs
+
+
+class _Loaded:
+    def __init__(self, path: Path) -> None:
+        try:
+            self._interpreter = Interpreter(str(path), num_threads=1)
         except ValueError as error:
             raise SetupError(f"A hand model cannot be loaded: {error}") from error
         with _silenced_the_first_time():
-            interpreter.allocate_tensors()
-        self._input = interpreter.get_input_details()[0]["index"]
-        by_name = sorted(interpreter.get_output_details(), key=lambda output: output["name"])
+            self._interpreter.allocate_tensors()
+        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
+        by_name = sorted(self._interpreter.get_output_details(), key=lambda each: each["name"])
         self._outputs = [output["index"] for output in by_name]
-        self._interpreter = interpreter
-        return interpreter
+
+    def run(self, colour: Field) -> list[Field]:
+        np.multiply(colour, np.float32(1 / 255), out=self._input()[0])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
 
 
 @contextmanager

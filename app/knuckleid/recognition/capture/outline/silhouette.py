@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.axis import Axis, Points
@@ -63,12 +62,19 @@ class Silhouette:
 def _bends(outline: Points, width: float) -> list[tuple[float, Axis]]:
     travelled = np.abs(np.diff(outline, prepend=outline[0])).cumsum()
     stations = np.arange(0, travelled[-1], width / OUTLINING.points_per_width)
-    points = gaussian_filter1d(np.interp(stations, travelled, outline), 2, mode="wrap")
+    points = _smoothed(np.interp(stations, travelled, outline), 2)
     reach = OUTLINING.points_per_width // 2
     behind, ahead = np.roll(points, reach) - points, np.roll(points, -reach) - points
-    turn = gaussian_filter1d(np.angle(-behind * ahead.conj()), 1.5, mode="wrap")
+    turn = _smoothed(np.angle(-behind * ahead.conj()), 1.5)
     is_peak = (
         (turn > OUTLINING.min_tip_turn) & (turn > np.roll(turn, 1)) & (turn >= np.roll(turn, -1))
     )
     inwards = width * np.exp(1j * np.angle(np.sign(behind) + np.sign(ahead)))
     return [(turn[i], Axis(points[i], inwards[i])) for i in np.flatnonzero(is_peak)]
+
+
+def _smoothed(ring: Field, sigma: float) -> Field:
+    """Along a closed outline."""
+    reach = round(4 * sigma)
+    weights = cv2.getGaussianKernel(2 * reach + 1, sigma)[:, 0]
+    return np.convolve(np.pad(ring, reach, mode="wrap"), weights, mode="valid")

@@ -1,0 +1,77 @@
+"""How far a hand's fingers are apart, frame by frame, and what a series of that shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from knuckleid.recognition.arrays import Field
+
+
+class Reading(NamedTuple):
+    """Logarithms. The first two rise by 0.25 to 0.9 as the fingers spread."""
+
+    at: float
+    spread: float  # the span of the outer fingertips over that of their bases; about 0 if together
+    # The span of the fingers over their widths. It is noisier, but no tilt or curl changes it.
+    opening: float
+    slenderness: float = 0  # which a tilt or a curl changes, and the fingers' move does not
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """Readings of a still hand vary by about 0.02."""
+
+    half_open: float = 0.2  # a hand that arrives with more is asked to close first
+    left: float = 0.08  # from a pose's level: the fingers have left it
+    moved: float = 0.15  # and this far, in two frames, they have moved
+    usual: float = 0.3  # the quantile of a pose's readings that is its level; moves dilute them
+    between: float = 0.17  # a pose in between lies this share of the range from both ends
+    beyond_noise: float = 4  # and so many times the usual change from frame to frame in a pose
+    beyond_sway: float = 0.7  # and the range of slenderness: a sheet's spread sways 0.65 as much
+    moment: float = 0.3  # seconds before and after it, in which a sheet hardly sways
+    most: float = 0.7  # and fingers cover this share of the range
+
+
+SPREADS = Spreads()
+
+
+def levels_of(values: Sequence[float]) -> list[float]:
+    """Medians of three in a row, so that no single frame sets a level. The ends count twice."""
+    padded = [*values[:1], *values, *values[-1:]]
+    return [median(three) for three in zip(padded, padded[1:], padded[2:], strict=False)]
+
+
+def range_of(values: Sequence[float]) -> tuple[float, float]:
+    """The usual value with the fingers together, and with them spread."""
+    levels, every = levels_of(values), np.array(values)
+    middle = (min(levels) + max(levels)) / 2
+    lower, upper = every[every <= middle], every[every >= middle]
+    return float(np.quantile(lower, SPREADS.usual)), float(np.quantile(upper, 1 - SPREADS.usual))
+
+
+def passes_between(readings: Sequence[Reading]) -> bool:
+    """Whether a frame caught the fingers on their way, by both measures. Two pictures give none."""
+    times, spreads, openings, slenderness = np.array(readings).T
+    sway = SPREADS.beyond_sway * np.ptp(levels_of(slenderness.tolist()))
+    return bool((_on_the_way(times, spreads, sway) & _on_the_way(times, openings)).any())
+
+
+def _on_the_way(times: Field, values: Field, sway: float = 0) -> Field:
+    """Clear of both poses, and of the frames around it, within a move from one to the other."""
+    low, high = range_of(values.tolist())
+    noise = np.quantile(np.abs(np.diff(values)), SPREADS.usual)
+    margin = max(SPREADS.between * (high - low), SPREADS.left, SPREADS.beyond_noise * noise, sway)
+    ahead, rise = times - times[:, None], values - values[:, None]
+    is_moving = np.zeros(len(values), bool)
+    for sign in (1, -1):
+        come, to_go = (
+            (way * sign * rise * ((way * ahead > 0) & (way * ahead < SPREADS.moment))).max(axis=1)
+            for way in (-1, 1)
+        )
+        is_moving |= (np.minimum(come, to_go) > margin) & (
+            come + to_go > SPREADS.most * (high - low)
+        )
+    return np.asarray(is_moving & (values > low + margin) & (values < high - margin))
