@@ -20,6 +20,7 @@ def menu(console):
 def test_a_key_lives_in_the_tab_until_it_is_signed_out_or_revoked(signed_out, service, admin):
     console = signed_out
     console.page.goto(service.address)
+    console.shows(".venv/bin/knuckleid keys create")  # where `make run` installs it
     console.fill("API key", "kid_wrong")
     console.press("Sign in")
     console.shows("unknown, expired or revoked")

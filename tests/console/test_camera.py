@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.console.browser import LAN_HOST, expect, launch, open_console
+from tests.console.browser import LAN_HOST, PHONE, expect, launch, open_console
 from tests.service import G
 
 pytestmark = pytest.mark.browser
@@ -52,7 +52,10 @@ def test_a_double_click_does_not_cancel_the_pictures_that_it_asks_for(console):
 
 
 def test_advice_goes_when_the_service_hangs(console):
+    console.page.set_viewport_size(PHONE)
     console.press("Start camera")
+    expect(console.button("Stop camera")).to_be_visible()
+    console.button("Start over").scroll_into_view_if_needed()  # the camera is then out of view
     advice = console.page.locator(".advice")
     expect(advice).to_contain_class("warn")
     with console.slow("/inspect"):

@@ -15,7 +15,7 @@ def upload(console, text):
 def test_a_list_is_mapped_previewed_applied_and_exported(console, admin):
     admin.post(f"{G}/subjects", json={"id": "left"})
     upload(console, "Nr;Vorname;Nachname;Ende\n007;Ana;Silva;01/02/2040\n008;Bo;Lind;soon\n")
-    console.shows("No column is called id.")
+    console.shows("Choose the column that holds the ids.")
     columns = {"Nr": "id", "Vorname": "name", "Nachname": "name", "Ende": "valid until"}
     for header, field in columns.items():
         console.choose(header, field)
@@ -24,7 +24,6 @@ def test_a_list_is_mapped_previewed_applied_and_exported(console, admin):
     console.shows("1 suspended")
     expect(console.rows).to_contain_text(["008refused", "007created"])
     assert len(admin.items(f"{G}/subjects")) == 1
-    console.was_refused(422)
 
     console.press("Apply")
     console.shows("Suspend 1 subject?")

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -55,6 +56,10 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     console.press("Roll back", "Make it active")
     console.shows(f"Model {idle} active")
     assert admin.read(f"{G}/models/active")["id"] == idle
+    (other,) = (model["id"] for model in models if model["active"])
+    admin.post(f"{G}/models/{other}/activate")
+    console.return_to_tab()
+    expect(console.rows.filter(has_text="active")).to_contain_text(re.compile(f"^{other}"))
 
     console.open_subject("employee-17")
     console.main.get_by_text("Samples").click()

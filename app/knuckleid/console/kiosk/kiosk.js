@@ -12,7 +12,6 @@ const HEARTBEAT_MS = 60_000;
 // How long no hand must be seen, or no usable one, for the last to count as gone.
 const [ABSENT_MS, UNUSABLE_MS] = [400, 3000];
 const NO_HAND = ["no_hand", "blank"];
-const OF_THE_PERSON = [422, 429]; // a card that cannot be one, and too many tries
 
 export class Kiosk {
   #gallery;
@@ -80,12 +79,13 @@ export class Kiosk {
   }
 
   async #attend(signal) {
+    const card = this.#cards.take();
     try {
-      const answer = await this.#present(this.#cards.take(), signal);
+      const answer = await this.#present(card, signal);
       if (!answer) return;
       this.#screen.tell(...wordsFor(answer));
     } catch (error) {
-      if (!OF_THE_PERSON.includes(error.status)) throw error;
+      if (error.status !== 429 && !error.fields?.card) throw error; // not the person's doing
       if (error.retryAt) this.#screen.tell("wait", "Please wait", null, error.retryAt);
       else this.#screen.tell("refused", "Not admitted", "Please ask at the desk.");
     }

@@ -1,5 +1,6 @@
 import { button, download, filters } from "../parts/actions.js";
 import { fill, h } from "../parts/dom.js";
+import { fault } from "../parts/faults.js";
 import { checkbox, choice, compound, field } from "../parts/fields.js";
 import { words } from "../parts/format.js";
 import { card, page } from "../parts/layout.js";
@@ -80,10 +81,12 @@ function columnsField({ header, columns }) {
   const guess = (title) => FIELDS.find((name) => columns[name]?.includes(title));
   const titles = [...new Set(header)];
   const choosers = titles.map((title) => choice(title, null, options, { value: guess(title) }));
-  const read = () =>
-    FIELDS.flatMap((name) => {
-      const own = titles.filter((_, at) => choosers[at].querySelector("select").value === name);
-      return (own.length ? own : [""]).map((title) => `${name}=${title}`);
-    });
+  const pairs = (name) => {
+    const own = titles.filter((_, at) => choosers[at].querySelector("select").value === name);
+    if (name === "id" && !own.length)
+      throw fault("column", "Choose the column that holds the ids.");
+    return (own.length ? own : [""]).map((title) => `${name}=${title}`);
+  };
+  const read = () => FIELDS.flatMap(pairs);
   return compound("What each column holds", "column", { read }, h("div.fields", choosers));
 }

@@ -5,6 +5,7 @@ const SIZE = { width: { ideal: 1920 }, height: { ideal: 1080 } };
 const JPEG_QUALITY = 0.92;
 const LIVE_PIXELS = 1280 * 720; // more would slow the stream on a tablet
 const FROZEN_MS = 4000;
+const RECENT_MS = 250;
 const TROUBLES = {
   NotAllowedError:
     "The browser was not allowed to use the camera. Allow it in this site's settings, " +
@@ -17,6 +18,8 @@ const TROUBLES = {
 export const WITHHELD =
   "The browser withholds the camera, because this page is not on localhost or HTTPS. " +
   "Open the console at localhost, or serve it over HTTPS. Files work all the same.";
+
+const arrivals = new WeakMap(); // when each video had its first picture after its last frame
 
 export class CameraError extends Error {}
 
@@ -55,7 +58,10 @@ export function nextPicture(video) {
 }
 
 export async function grabFrame(video, mostPixels = Infinity) {
-  await nextPicture(video);
+  // One that came while the last frame was being judged is new enough.
+  if (!(performance.now() - arrivals.get(video) < RECENT_MS)) await nextPicture(video);
+  arrivals.delete(video);
+  video.requestVideoFrameCallback((at) => arrivals.set(video, at));
   const { videoWidth: width, videoHeight: height } = video;
   const scale = Math.min(1, Math.sqrt(mostPixels / (width * height)));
   const canvas = new OffscreenCanvas(scale * width, scale * height);

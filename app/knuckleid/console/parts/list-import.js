@@ -6,7 +6,7 @@ import { h, refill } from "./dom.js";
 import { changesText, count, status, words } from "./format.js";
 import { row } from "./layout.js";
 import { pagedTable, pageOf } from "./lists.js";
-import { empty, failure, notice } from "./notices.js";
+import { empty, failure, notice, toast } from "./notices.js";
 import { fileChooser } from "./source.js";
 
 const CHANGING = ["created", "updated", "suspended", "awaits_photos"];
@@ -67,16 +67,15 @@ export class ListImport {
       await this.#enrol(report.rows, show);
       const refused = report.rows.filter(({ effect }) => effect === "refused").length;
       const but = refused ? `, but for ${count(refused, "row")}` : "";
-      refill(
-        this.element,
-        notice(refused ? "warn" : "good", `The list is applied${but}.`),
-        summary(report),
-      );
+      const [text, tone] = [`The list is applied${but}.`, refused ? "warn" : "good"];
+      refill(this.element, notice(tone, text), summary(report));
+      if (!this.element.isConnected) toast(text, tone);
     } catch (error) {
       refill(
         this.element,
         failure(error, () => this.preview(this.#options)),
       );
+      if (!this.element.isConnected) throw error; // its page has been left, so the button says it
     } finally {
       this.onLock(false);
     }

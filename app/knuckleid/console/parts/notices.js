@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 
-const TOAST_MS = { good: 5000, bad: 12000 };
+const TOAST_MS = { good: 5000, warn: 12000, bad: 12000 };
 
 /** `tone` is good, warn, bad or plain. */
 export function notice(tone, ...content) {
