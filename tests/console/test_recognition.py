@@ -1,4 +1,3 @@
-import re
 import threading
 
 import pytest
@@ -59,7 +58,7 @@ def test_a_newcomer_enrols_by_camera_identifies_trains_and_erases(
     (other,) = (model["id"] for model in models if model["active"])
     admin.post(f"{G}/models/{other}/activate")
     console.return_to_tab()
-    expect(console.rows.filter(has_text="active")).to_contain_text(re.compile(f"^{other}"))
+    expect(console.page.locator("td:has(.badge:text('active'))")).to_contain_text(str(other))
 
     console.open_subject("employee-17")
     console.main.get_by_text("Samples").click()
