@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
-
-import numpy as np
 
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Probe
@@ -16,26 +15,43 @@ from knuckleid.recognition.matching.confirmation import (
     near_alignment,
 )
 from knuckleid.recognition.matching.decision import Comparison
-from knuckleid.recognition.matching.index import Samples
-from knuckleid.recognition.matching.shortlist import SCREENING, Round, finalists, nearest_samples
+from knuckleid.recognition.matching.index import MISSING, Samples
+from knuckleid.recognition.matching.nearest_hands import nearest_hands
+from knuckleid.recognition.matching.shortlist import SCREENING, WIDE, Round, finalists
 from knuckleid.recognition.matching.template_cache import TemplateCache
+
+_RANKED = 3 * WIDE.hands  # more than a round takes, since it takes only so many of one subject
 
 
 class EnrolledHand(NamedTuple):
-    """A subject's nth sample of each finger. As a rule these are from one picture."""
+    """One enrolled picture."""
 
     subject: int
     samples: tuple[tuple[int, int], ...]  # the probe's knuckle, and the sample of its finger
 
 
+def rank_hands(
+    model: FeatureModel, probes: Sequence[Probe], samples: Samples
+) -> list[EnrolledHand]:
+    """The nearest first. One ranking serves every round."""
+    side = probes[0].position.side
+    assert side
+    near = nearest_hands(model, probes, samples.hands[side], _RANKED)
+    rows = near.rows[:, [near.column_of(probe.position) for probe in probes]]
+    subjects, ids = near.table.subjects[rows.max(axis=1)].tolist(), near.table.ids[rows].tolist()
+    return [
+        EnrolledHand(subject, tuple(compress(enumerate(its_ids), is_there)))
+        for subject, its_ids, is_there in zip(
+            subjects, ids, (rows != MISSING).tolist(), strict=True
+        )
+        if any(is_there)
+    ]
+
+
 def confirm_hands(
-    model: FeatureModel,
-    cache: TemplateCache,
-    probes: Sequence[Probe],
-    samples: Samples,
-    round_: Round,
+    cache: TemplateCache, probes: Sequence[Probe], ranked: Sequence[EnrolledHand], round_: Round
 ) -> Iterator[Comparison]:
-    hands = _shortlist(model, probes, samples, round_)
+    hands = _shortlist(ranked, round_.hands)
     templates = cache.get(sample for hand in hands for _, sample in hand.samples)
     aligned: dict[EnrolledHand, dict[tuple[int, int], Alignment]] = defaultdict(dict)
     for hand in hands:
@@ -51,35 +67,11 @@ def confirm_hands(
         yield hand_comparison(hand.subject, gains)
 
 
-def _shortlist(
-    model: FeatureModel, probes: Sequence[Probe], samples: Samples, round_: Round
-) -> list[EnrolledHand]:
-    """Each finger votes for its nearest samples, by how far they lead the last that it lists."""
-    fingers = [samples.at(probe.position) for probe in probes]
-    votes: list[dict[int, float]] = []
-    subjects: set[int] = set()
-    for probe, finger in zip(probes, fingers, strict=True):
-        near, nearness = nearest_samples(model, probe, finger, round_.for_finger)
-        leads = nearness[0] - nearness[0].min(initial=np.iinfo(nearness.dtype).max)
-        votes.append(dict(zip(near.ids.tolist(), leads.tolist(), strict=True)))
-        subjects.update(near.subjects.tolist())
-    hands = _hands_of(subjects, fingers)
-    hands.sort(key=lambda hand: -sum(votes[k].get(sample, 0) for k, sample in hand.samples))
-    # One subject's many pictures must leave room for a rival's.
+def _shortlist(hands: Sequence[EnrolledHand], count: int) -> list[EnrolledHand]:
+    """The first so many, except that one subject's pictures must leave room for a rival's."""
     places: Counter[int] = Counter()
     ranked = []
     for order, hand in enumerate(hands):
         places[hand.subject] += 1
-        ranked.append((places[hand.subject] > round_.hands // 2, order, hand))
-    return [hand for *_, hand in sorted(ranked)[: round_.hands]]
-
-
-def _hands_of(subjects: set[int], fingers: Sequence[Samples]) -> list[EnrolledHand]:
-    hands: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
-    for knuckle, finger in enumerate(fingers):
-        theirs = finger.of(*subjects)
-        seen: Counter[int] = Counter()
-        for subject, sample in zip(theirs.subjects.tolist(), theirs.ids.tolist(), strict=True):
-            seen[subject] += 1
-            hands[subject, seen[subject]].append((knuckle, sample))
-    return [EnrolledHand(subject, tuple(pairs)) for (subject, _), pairs in hands.items()]
+        ranked.append((places[hand.subject] > count // 2, order, hand))
+    return [hand for *_, hand in sorted(ranked)[:count]]

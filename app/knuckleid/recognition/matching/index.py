@@ -1,14 +1,15 @@
 """The masked vectors of a gallery in memory, and the nearest-neighbour search over them."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knuckleid.anatomy import Position, Side
+from knuckleid.anatomy import FingerName, Position, Side
 from knuckleid.recognition.features.model import SHIFTS, Vectors
 from knuckleid.recognition.features.tiles import (
     LANES,
@@ -23,23 +24,38 @@ from knuckleid.recognition.features.tiles import (
 from knuckleid.recognition.kernels import kernel
 
 LEAST = np.int32(np.iinfo(np.int32).min)
+FINGERS = len(FingerName)
+MISSING = -1  # in place of a row
 
 Ids = NDArray[np.int64]
 Rows = NDArray[np.intp]
 
 
 class Table(NamedTuple):
-    """Parallel arrays. A row never changes once it is in use, so that a search needs no lock."""
+    """Parallel arrays. A row is never used again, so that a search needs no lock."""
 
-    rows: Rows  # 0, 1, 2 and so on
     ids: Ids
     subjects: Ids
     positions: NDArray[np.int8]
     vectors: Words
 
-    def take(self, rows: slice | Rows) -> "Table":
-        columns: tuple[Any, ...] = self
-        return Table(*(column[rows] for column in columns))
+
+@dataclass(frozen=True)
+class Hands:
+    """The enrolled pictures of right hands, or of left ones."""
+
+    table: Table
+    side: Side
+    rows: Rows  # (hands, FINGERS)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column_of(self, position: Position) -> int:
+        return Position.of_hand(self.side).index(position)
+
+    def take(self, places: Rows) -> "Hands":
+        return replace(self, rows=self.rows[places])
 
 
 class Samples:
@@ -47,7 +63,6 @@ class Samples:
 
     def __init__(self, table: Table, rows: Rows) -> None:
         self._table, self._rows = table, rows
-        self._at: dict[Position, Samples] = {}
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -61,22 +76,24 @@ class Samples:
         return self._table.subjects[self._rows]
 
     @cached_property
-    def hands(self) -> int:
-        """About how many pictures of hands they are from: each side's commonest finger counts."""
-        return sum(max(len(self.at(each)) for each in Position.of_hand(side)) for side in Side)
+    def hands(self) -> dict[Side, Hands]:
+        table = self._table
+        firsts = {side: int(Position.of_hand(side)[0]) for side in Side}
+        return {
+            side: Hands(table, side, _pictures(table.subjects, table.positions, self._rows, first))
+            for side, first in firsts.items()
+        }
+
+    @cached_property
+    def unplaced(self) -> "Samples":
+        """Those that are of no known finger."""
+        return self.take(self._table.positions[self._rows] == int(Position.UNKNOWN))
 
     def take(self, places: slice | NDArray[np.bool_ | np.intp]) -> "Samples":
         return Samples(self._table, self._rows[places])
 
-    def at(self, position: Position) -> "Samples":
-        if position not in self._at:
-            self._at[position] = self.take(self._positions == position)
-        return self._at[position]
-
-    def of(self, *subjects: int) -> "Samples":
-        if len(subjects) == 1:
-            return self.take(self.subjects == subjects[0])
-        return self.take(np.isin(self.subjects, subjects))
+    def of(self, subject: int) -> "Samples":
+        return self.take(self.subjects == subject)
 
     def without(self, subject: int | None) -> "Samples":
         is_present = subject is not None and subject in self.subjects
@@ -87,19 +104,16 @@ class Samples:
         return bool((ends != subject).any() or (self.subjects != subject).any())
 
     def similarities(self, queries: Words) -> Words:
-        return similarities(queries, self._table.vectors, self._rows)
-
-    @cached_property
-    def _positions(self) -> NDArray[np.int8]:
-        return self._table.positions[self._rows]
+        return similarities(aligned(queries), self._table.vectors, self._rows)
 
 
 class VectorIndex:
     def __init__(self, dimensions: int) -> None:
         ids, vectors = np.empty(0, np.int64), np.empty((0, dimensions // 4), np.int32)
-        self._table = Table(np.arange(0), ids, ids, np.empty(0, np.int8), vectors)
-        self.samples = Samples(self._table, self._table.rows)  # the first rows; others are spare
+        self._table = Table(ids, ids, np.empty(0, np.int8), vectors)
+        self._used = 0  # the table's later rows are spare
         self._lock = threading.Lock()
+        self._publish(np.arange(0))
 
     def add(
         self,
@@ -109,27 +123,58 @@ class VectorIndex:
         positions: Sequence[int] | Position = Position.UNKNOWN,
     ) -> None:
         with self._lock:
-            start = len(self.samples)
-            end = start + len(ids)
-            if end > len(self._table.rows):
-                self._table = Table(*(_lengthened(each, 2 * end) for each in self._table))
-            new = self._table.take(slice(start, end))
-            new.rows[:], new.ids[:], new.subjects[:] = range(start, end), ids, subjects
-            new.positions[:], new.vectors[:] = positions, to_words(vectors)
-            self.samples = Samples(self._table, self._table.rows[:end])
+            rows = self._rows
+            if self._used + len(ids) > len(self._table.ids):
+                length = 2 * (len(rows) + len(ids))
+                self._table = Table(*(_moved(column, rows, length) for column in self._table))
+                self._used, rows = len(rows), np.arange(len(rows))
+            table, new = self._table, slice(self._used, self._used + len(ids))
+            table.ids[new], table.subjects[new], table.positions[new] = ids, subjects, positions
+            table.vectors[new], self._used = to_words(vectors), new.stop
+            self._publish(np.r_[rows, new])
 
-    def remove(self, ids: Iterable[int]) -> None:
+    def remove(self, ids: Sequence[int]) -> None:
+        """Their vectors are wiped at once. Their rows go when the table next moves."""
         with self._lock:
-            kept = np.flatnonzero(~np.isin(self._table.ids[: len(self.samples)], list(ids)))
-            if len(kept) < len(self.samples):
-                self._table = self._table.take(kept)._replace(rows=np.arange(len(kept)))
-                self.samples = Samples(self._table, self._table.rows)
+            if len(ids) and (is_gone := np.isin(self.samples.ids, ids)).any():
+                gone = self._rows[is_gone]
+                self._publish(self._rows[~is_gone])
+                self._table.vectors[gone] = 0
+
+    def _publish(self, rows: Rows) -> None:
+        self._rows, self.samples = rows, Samples(self._table, rows)
 
 
-def _lengthened(array: Any, length: int) -> Any:
-    longer = np.empty((length, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+def _moved(column: Any, rows: Rows, length: int) -> Any:
+    """A longer array that starts with those rows. The rest takes no memory until it is written."""
+    longer = np.empty((length, *column.shape[1:]), column.dtype)
+    column.take(rows, axis=0, out=longer[: len(rows)], mode="clip")  # "raise" would copy twice
     return longer
+
+
+def aligned(queries: Words) -> Words:
+    """A copy that starts on a cache line. Loads that straddle two take half as long again."""
+    room = np.empty(queries.size + LANES, np.int32)
+    start = -room.ctypes.data // room.itemsize % LANES
+    copy = room[start : start + queries.size].reshape(queries.shape)
+    copy[:] = queries
+    return copy
+
+
+@kernel
+def _pictures(subjects: Ids, positions: NDArray[np.int8], rows: Rows, first: int) -> Rows:
+    """A picture's fingers are enrolled one after the other, from the index finger at `first`."""
+    pictures = np.empty((len(rows), FINGERS), np.intp)
+    count, subject, previous = 0, 0, FINGERS
+    for row in rows:
+        finger = positions[row] - first
+        if 0 <= finger < FINGERS:
+            if subjects[row] != subject or finger <= previous:
+                pictures[count] = MISSING
+                count += 1
+            pictures[count - 1, finger] = row
+            subject, previous = subjects[row], finger
+    return pictures[:count]
 
 
 @kernel

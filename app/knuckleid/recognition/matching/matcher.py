@@ -1,7 +1,7 @@
 """The samples that a search runs over, and the questions that can be put to them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from knuckleid.anatomy import Position
 from knuckleid.recognition.features.model import FeatureModel, Vectors
@@ -10,18 +10,9 @@ from knuckleid.recognition.matching.decision import MatchResult, leads
 from knuckleid.recognition.matching.index import Samples, VectorIndex
 from knuckleid.recognition.matching.search import Search
 from knuckleid.recognition.matching.shortlist import BRIEF, QUICK, ROUNDS, Round
-from knuckleid.recognition.matching.template_cache import CAPACITY, Load, TemplateCache
+from knuckleid.recognition.matching.template_cache import Load, TemplateCache
 
-
-@dataclass(frozen=True)
-class Batches:
-    """Numbers of samples."""
-
-    preload: int = 256  # read from SQL at a time
-    cohort: int = 256  # the newest so many are the rivals of a claimed subject
-
-
-BATCHES = Batches()
+COHORT = 256  # the newest so many samples are the rivals of a claimed subject
 
 
 class Matcher:
@@ -49,11 +40,6 @@ class Matcher:
         self._index.remove(gone)
         self._templates.forget(gone)
 
-    def preload(self) -> None:
-        newest = self._index.samples.take(slice(-CAPACITY, None)).ids.tolist()
-        for start in range(0, len(newest), BATCHES.preload):
-            self._templates.get(newest[start : start + BATCHES.preload])
-
     def identify(self, pictures: Pictures, rate: float, exclude: int | None = None) -> MatchResult:
         samples = self._index.samples.without(exclude)
         result = self._search(pictures, samples, rate)
@@ -70,7 +56,7 @@ class Matcher:
             result = self._search(pictures, own, rate)
             return self._held_against_rival(result, pictures, rate)
         # The same work for nothing, lest the time of the answer tell which subjects exist.
-        anyone = samples.of(*samples.take(slice(1)).subjects.tolist())
+        anyone = samples.of(int(samples.subjects[0])) if len(samples) else samples
         return MatchResult(None, self._search(pictures, anyone, rate).threshold, ())
 
     def _held_against_rival(
@@ -84,7 +70,7 @@ class Matcher:
         if result.subject is None:
             return result
         samples = self._index.samples
-        cohort = samples.take(slice(-BATCHES.cohort, None)).without(result.subject)
+        cohort = samples.take(slice(-COHORT, None)).without(result.subject)
         rivals = self._search(pictures, cohort, rate, [QUICK]).candidates
         if not rivals:
             reflections = [[probe.reflected for probe in probes] for probes in pictures]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from knuckleid.anatomy import Position
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Pictures, Probe, is_hand
 from knuckleid.recognition.matching.confirmation import near_alignment, pair_score
@@ -15,7 +14,7 @@ from knuckleid.recognition.matching.decision import (
     threshold_for,
 )
 from knuckleid.recognition.matching.fusion import fused, likeliest_subject, tries_of
-from knuckleid.recognition.matching.hand_search import confirm_hands
+from knuckleid.recognition.matching.hand_search import EnrolledHand, confirm_hands, rank_hands
 from knuckleid.recognition.matching.index import Samples
 from knuckleid.recognition.matching.shortlist import SCREENING, WIDE, Round, finalists, shortlist
 from knuckleid.recognition.matching.template_cache import TemplateCache
@@ -32,13 +31,14 @@ class Search:
         self._hands = sum(map(is_hand, pictures))
         self._views = (False, True) if self._hands else (False,)  # whether mirrored
         self._scores: dict[tuple[Probe, int], float] = {}  # a later round meets some pairs again
+        self._ranked: dict[tuple[int, bool], list[EnrolledHand]] = {}  # by picture and view
 
     def run(self, samples: Samples, rate: float, rounds: Sequence[Round]) -> MatchResult:
         """Each picture goes through the rounds until one leaves no doubt."""
-        singly = samples.at(Position.UNKNOWN) if self._hands == len(self._pictures) else samples
+        singly = samples.unplaced if self._hands == len(self._pictures) else samples
         tries = tries_of(self._pictures)
         comparisons = len(singly) * tries * len(self._views)
-        comparisons += self._hands and self._hands * samples.hands
+        comparisons += self._hands and self._hands * sum(map(len, samples.hands.values()))
         certain = threshold_for(rate, comparisons) + BEYOND_DOUBT
         confirmed: list[Comparison] = []
         for picture in range(len(self._pictures)):
@@ -63,7 +63,9 @@ class Search:
     ) -> Iterator[Comparison]:
         if is_hand(self._pictures[picture]):
             probes = self._probes(picture, mirrored)
-            for found in confirm_hands(self._model, self._templates, probes, samples, round_):
+            if (view := (picture, mirrored)) not in self._ranked:
+                self._ranked[view] = rank_hands(self._model, probes, samples)
+            for found in confirm_hands(self._templates, probes, self._ranked[view], round_):
                 yield replace(found, picture=picture, mirrored=mirrored)
 
     def _singly(

@@ -22,7 +22,6 @@ class Screening:
     prefilter_words: int = 16  # the prefilter compares the first 64 features alone
     prefilter_share: int = 16  # and passes one sample in so many
     fewest_prefiltered: int = 128  # if that leaves enough to be worth a second pass
-    votes_per_hand: int = 3  # a finger lists so many samples for each hand that is screened
 
 
 SCREENING = Screening()
@@ -35,12 +34,6 @@ class Round(NamedTuple):
     samples: int  # the best so many are confirmed, promising or not
     subjects: int  # and more, until so many subjects are among them
     prefilters: bool = False  # which is over twice as quick, and may lose a faint match
-
-    @property
-    def for_finger(self) -> "Round":
-        """For one finger of a hand, whose turn is known and whose neighbours make up for a loss."""
-        listed = SCREENING.votes_per_hand * self.hands
-        return self._replace(turns=1, shortlist=listed, prefilters=True)
 
 
 # The quick round settles nearly every true match. Strangers and hard cases get the wide one too.
@@ -62,13 +55,13 @@ def shortlist(model: FeatureModel, probe: Probe, samples: Samples, round_: Round
 
     A gallery that does not fill the list leaves room for each sample's next poses.
     """
-    near, nearness = nearest_samples(model, probe, samples, round_)
+    near, nearness = _nearest_samples(model, probe, samples, round_)
     ranked_poses = np.argsort(-nearness, axis=0)[: round_.shortlist // max(len(near), 1)]
     subjects, ids = near.subjects.tolist(), near.ids.tolist()
     return [entry for poses in ranked_poses.tolist() for entry in map(Entry, subjects, ids, poses)]
 
 
-def nearest_samples(
+def _nearest_samples(
     model: FeatureModel, probe: Probe, samples: Samples, round_: Round
 ) -> tuple[Samples, Words]:
     """And how near each is to each pose: (poses, samples)."""

@@ -41,7 +41,6 @@ class Index:
     model_id: int
     revision: int
     newest_sample: int = 0
-    is_preloaded: bool = False
 
 
 class Indexes:
@@ -89,9 +88,6 @@ class Indexes:
         for gallery in existing:
             with suppress(NotFoundError):  # deleted just now
                 index = self.current_or_repair(gallery)
-                if not index.is_preloaded:
-                    index.search.preload()
-                    index.is_preloaded = True
                 model_ids.append(index.model_id)
         return model_ids
 
