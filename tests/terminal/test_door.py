@@ -12,6 +12,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from types import SimpleNamespace
 
+import cv2
+import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -257,3 +259,21 @@ def test_the_check_says_what_works_and_what_to_mend(admin, variables, mjpeg, tmp
         "--check", "--relay", "17", KNUCKLEID_API_KEY=admin.key, GPIOZERO_PIN_FACTORY="none"
     )
     assert "--role door" in faults["key"] and "lgpio" in faults["output"]
+
+
+def test_a_file_ends_the_terminal_and_what_is_set_up_wrongly_says_so(variables, tmp_path):
+    video = cv2.VideoWriter(tmp_path / "a.avi", cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
+    for _ in range(10):
+        video.write(np.zeros((48, 64, 3), np.uint8))
+    video.release()
+    (tmp_path / "notes").write_text("no video")
+    for words, changed, status, message in (
+        (["a.avi"], {}, 0, ""),
+        (["notes"], {}, 1, "cannot be opened"),
+        (["a.avi", "--relay", "17", "--command", "true"], {}, 1, "only one"),
+        (["a.avi", "--lamp", "green=4"], {}, 1, "NAME=PIN"),
+        (["a.avi"], {"KNUCKLEID_API_KEY": "kid_wrong"}, 1, "key is unknown"),
+    ):
+        options = {"env": variables | changed, "cwd": tmp_path, "capture_output": True}
+        done = subprocess.run([COMMAND, "door", "--camera", *words], text=True, **options)
+        assert (done.returncode, done.stdout) == (status, "") and message in done.stderr

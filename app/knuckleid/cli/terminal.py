@@ -99,6 +99,7 @@ def door(
             raise typer.Exit(0 if all([_report(*result, as_json) for result in results]) else 1)  # noqa: C419
         with assembled(client, parts, say_json if as_json else _say_plainly) as terminal:
             terminal.run()
+    raise typer.Exit(0 if terminal.camera.has_played else 1)
 
 
 def _osdp_reader(*bus: Any) -> "Opener":

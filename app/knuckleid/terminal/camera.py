@@ -44,6 +44,7 @@ class Camera:
         source.require_possible()
         self.source, self._report = source, report
         self.moved_at = 0.0  # when it last saw motion
+        self.has_played = False  # its file, to the end
         self._newest: Frame | None = None
         self._sample, self._changed_at = np.empty(0, np.uint8), 0.0
         self._motion = MotionDetector()
@@ -92,6 +93,7 @@ class Camera:
             while not self._stop.is_set():
                 try:
                     self._read()
+                    self.has_played = self.source.is_file
                 except CameraError as error:
                     self._newest = None
                     self._report(str(error))

@@ -27,7 +27,12 @@ _CARD_SECONDS = 10  # for the hand that belongs to a card
 # How long no hand must be seen, or no usable one, for the last to count as gone.
 _ABSENT_SECONDS, _UNUSABLE_SECONDS = 0.4, 3
 _NO_HAND = ("no_hand", "blank")
-_OUTAGES = (errors.UnreachableError, errors.UnavailableError, errors.UnexpectedAnswerError)
+_FATAL = (
+    errors.SetupError,
+    errors.UnauthenticatedError,
+    errors.ForbiddenError,
+    errors.NotFoundError,
+)
 _REFUSALS = (errors.TooManyAttemptsError, errors.InvalidRequestError)
 _CUES = {Decision.NO_MATCH: Cue.REFUSED, Decision.RETAKE: Cue.RETAKE}
 
@@ -47,13 +52,15 @@ class Terminal:
         self._is_hand_decided = False
 
     def run(self) -> None:
-        """Until the camera's file ends. An outage is waited out, and any other error is raised."""
+        """Run until a video file ends. Only what an installer must mend is raised."""
         while not self.camera.has_ended:
             self.health.report(DoorFault.OUTPUT, self.opener.fault() if self.opener else None)
             self.display.rest(is_good=self.health.is_good)
             try:
                 self._step(self._tokens)
-            except _OUTAGES as error:
+            except _FATAL:
+                raise
+            except errors.KnuckleidError as error:
                 self.health.report(SERVICE, str(error))
                 time.sleep(_RETRY_SECONDS)
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -41,9 +42,9 @@ class Source:
             return f"{scheme}://..."
         return f"{scheme}://{re.split('[/?#]', rest.rpartition('@')[2])[0]}"
 
-    @property
+    @cached_property
     def is_file(self) -> bool:
-        return Path(self.address).is_file()
+        return "://" not in self.address and Path(self.address).is_file()
 
     @property
     def is_device(self) -> bool:
@@ -87,6 +88,8 @@ class Source:
 
     @property
     def _advice(self) -> str:
+        if self.is_file:
+            return "The file is no video."
         if self.is_device:
             return "Plug it in, stop other programs that use it, and join the group `video`."
         return "Check that it is on, and its address, path, user and password."
