@@ -4,6 +4,7 @@ import pytest
 
 from knuckleid.clock import now
 from knuckleid.services.decisions import attempt_limits, conclusion
+from knuckleid.services.people import standing
 from knuckleid.storage import attempts, retention, tables
 from tests.service import G, problem
 
@@ -14,7 +15,7 @@ ANA = f"{G}/subjects/employee-1"
 def clock(monkeypatch):
     """The limits' clock, which stands still. Call it with the seconds to move it by."""
     times = [now()]
-    for module in (attempt_limits, attempts):
+    for module in (attempt_limits, attempts, standing):
         monkeypatch.setattr(module, "now", lambda: times[-1])
     return lambda seconds: times.append(times[-1] + timedelta(seconds=seconds))
 
@@ -64,7 +65,9 @@ def test_a_locked_subject_does_not_pass_identify_and_the_desk_sees_why(service, 
         ("attempt.blocked", "locked", "gate", None),
         ("decision.no_match", "below_threshold", "gate", None),
     ]
+    assert service.admin.read(ANA)["standing"] == "locked"
     clock(30)
+    assert service.admin.read(ANA)["standing"] == "enrolled"
     assert door.who(1) == "employee-1"
     assert service.admin.read(f"{ANA}/lockout")["failures"] == 0
 

@@ -42,7 +42,7 @@ class Standing(StrEnum):
     NOT_YET_VALID = "not_yet_valid"
     EXPIRED = "expired"
     NO_CONSENT = "no_consent"
-    LOCKED = "locked"  # until an operator unlocks them
+    LOCKED = "locked"  # out, after failed attempts
 
 
 class Standings(Output):

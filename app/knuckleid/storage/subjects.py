@@ -43,6 +43,7 @@ class FullSubjectRow(SubjectRow):
     metadata: dict[str, Any]
     samples: int
     failures: int | None  # in a row, at doors
+    waits_until: datetime | None  # after the last of them
     created_at: datetime
 
 
@@ -52,10 +53,14 @@ _IS_NAMED = _IN_GALLERY & (subjects.c.canonical_id == bindparam("canonical_id"))
 # Of lookalike ids that an older version let in, each is found by its exact spelling.
 _EXACT_FIRST = subjects.c.external_id != bindparam("external_id"), subjects.c.id
 _SAMPLE_COUNT = select(func.count()).where(samples.c.subject_key == subjects.c.id).scalar_subquery()
-_FAILURES = select(attempts.c.failures).where(attempts.c.subject_key == subjects.c.id)
+_IS_THEIR_LOCKOUT = attempts.c.subject_key == subjects.c.id
 _SUBJECTS = Entity(SubjectRow, subjects)
 _FULL = Entity(
-    FullSubjectRow, subjects, samples=_SAMPLE_COUNT, failures=_FAILURES.scalar_subquery()
+    FullSubjectRow,
+    subjects,
+    samples=_SAMPLE_COUNT,
+    failures=select(attempts.c.failures).where(_IS_THEIR_LOCKOUT).scalar_subquery(),
+    waits_until=select(attempts.c.until).where(_IS_THEIR_LOCKOUT).scalar_subquery(),
 )
 _FIND = _FULL.select.where(_IS_NAMED).order_by(*_EXACT_FIRST)
 _HOLD = _SUBJECTS.select.where(subjects.c.id == bindparam("key")).with_for_update(key_share=True)

@@ -19,7 +19,8 @@ from knuckleid.storage.subjects import FullSubjectRow
 def of(gallery: GalleryRow, subject: FullSubjectRow) -> Standing:
     if refusal := policy.refusal(gallery, subject, now()):
         return Standing(refusal)
-    if (subject.failures or 0) >= MOST_FAILURES:
+    is_waiting = subject.waits_until is not None and subject.waits_until > now()
+    if is_waiting or (subject.failures or 0) >= MOST_FAILURES:
         return Standing.LOCKED
     return Standing.ENROLLED if subject.samples else Standing.NOT_ENROLLED
 
