@@ -1,14 +1,14 @@
 """Galleries, their lock and their revision."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Float, bindparam, exists, func, select
 
 from knuckleid.clock import now
 from knuckleid.storage.rows import Entity, Rows, Window
-from knuckleid.storage.tables import galleries, samples, subjects
+from knuckleid.storage.tables import galleries, models, samples, subjects
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class GalleryRow:
     changes: int
     trained_samples: int
     created_at: datetime
+
+    @property
+    def most_samples(self) -> int:
+        """A bound on its size, which needs no counting."""
+        return self.trained_samples + self.changes
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,28 @@ _SIZED = Entity(
     samples=select(func.count()).where(samples.c.gallery_id == galleries.c.id).scalar_subquery(),
 )
 
+# These are asked twice a second, so they leave out the galleries that need nothing.
+_MOST_SAMPLES = galleries.c.trained_samples + galleries.c.changes
+_LARGEST = select(galleries.c.id).order_by(_MOST_SAMPLES.desc(), galleries.c.id)
+_LEADING = GALLERIES.select.where(
+    (bindparam("size") <= _MOST_SAMPLES) | galleries.c.id.in_(_LARGEST.limit(bindparam("count")))
+).order_by(galleries.c.id)
+_AMONG_OR_NEW = GALLERIES.select.where(
+    galleries.c.id.in_(bindparam("ids", expanding=True)) | galleries.c.model_id.is_(None)
+)
+_ENROLLED = select(samples.c.subject_key).where(samples.c.gallery_id == galleries.c.id).distinct()
+_TRAINABLE = GALLERIES.select.where(
+    exists().where(models.c.id == galleries.c.model_id, models.c.retired)
+    | (galleries.c.changes > galleries.c.trained_samples * bindparam("fraction", type_=Float))
+    & _ENROLLED.offset(bindparam("too_few")).limit(1).scalar_subquery().is_not(None)
+)
+_ERASING = GALLERIES.select.where(
+    galleries.c.erase_after_idle_days.is_not(None)
+    | galleries.c.id.in_(
+        select(subjects.c.gallery_id).where(subjects.c.erase_at <= bindparam("by"))
+    )
+)
+
 update = GALLERIES.update
 delete = GALLERIES.delete
 
@@ -69,6 +96,26 @@ def lock(db: Connection, gallery_id: int) -> GalleryRow:
 
 def every(db: Connection) -> Sequence[GalleryRow]:
     return GALLERIES.all(db, GALLERIES.select.order_by(galleries.c.id))
+
+
+def leading(db: Connection, count: int, size: int) -> Sequence[GalleryRow]:
+    """The `count` with the highest `most_samples`, and all in which that reaches `size`."""
+    return GALLERIES.all(db, _LEADING, count=count, size=size)
+
+
+def among_or_new(db: Connection, ids: Collection[int]) -> Sequence[GalleryRow]:
+    """Those with these ids, and those that have no model yet."""
+    return GALLERIES.all(db, _AMONG_OR_NEW, ids=list(ids))
+
+
+def trainable(db: Connection, fraction: float, min_subjects: int) -> Sequence[GalleryRow]:
+    """Those whose model is retired, or that have so many subjects and have changed by so much."""
+    return GALLERIES.all(db, _TRAINABLE, fraction=fraction, too_few=min_subjects - 1)
+
+
+def erasing(db: Connection, by: datetime) -> Sequence[GalleryRow]:
+    """Those that erase idle subjects, or have one whose end date has come by then."""
+    return GALLERIES.all(db, _ERASING, by=by)
 
 
 def with_sizes(db: Connection, name: str) -> SizedGalleryRow:

@@ -45,7 +45,7 @@ def _likely_shifts() -> NDArray[np.intp]:
     return np.argsort(distance * (1 + 2 * ((down + right) % 2)), kind="stable")[: _WIDTH - 1]
 
 
-_LIKELY_SHIFTS = _likely_shifts()
+LIKELY_SHIFTS = _likely_shifts()
 
 
 def nearest_hands(model: FeatureModel, probes: Sequence[Probe], hands: Hands, count: int) -> Hands:
@@ -73,7 +73,7 @@ def _at_all_shifts(queries: dict[int, Words], hands: Hands) -> Words:
 def _at_likely_shifts(queries: dict[int, Words], hands: Hands) -> Words:
     narrow = np.full((hands.table.vectors.shape[1], FINGERS, _WIDTH), ZERO_WORD)
     for finger, query in queries.items():
-        narrow[:, finger, 1:] = query[:, _LIKELY_SHIFTS]
+        narrow[:, finger, 1:] = query[:, LIKELY_SHIFTS]
     return _narrow_similarities(aligned(narrow), hands.table.vectors, hands.rows)
 
 

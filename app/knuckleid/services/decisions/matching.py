@@ -39,7 +39,7 @@ def match(
     attempt: Attempt,
     stopwatch: Stopwatch,
 ) -> Finding:
-    index = indexes.current_or_repair(access.gallery)
+    index = indexes.for_deciding(access.gallery)
     stopwatch.lap("index")
     rate, claimed = question(access, attempt)
     found = recognise(images, index.search, rate, claimed, lambda: stopwatch.lap("capture"))

@@ -45,7 +45,7 @@ class AttemptSession(Session):
         return self.abandon() or LiveReply(advice=fault.advice, reason=fault, answer=nobody)
 
     def _matcher(self) -> Matcher:
-        index = self.indexes.current_or_repair(self.access.gallery)
+        index = self.indexes.for_deciding(self.access.gallery)
         self._model_id = index.model_id
         return index.search
 

@@ -44,7 +44,8 @@ def _cancel_matches_from_the_future(installation: Installation) -> None:
 
 def _erase_due_subjects(installation: Installation) -> None:
     with installation.database.read() as db:
-        affected = [gallery for gallery in galleries.every(db) if _due_subjects(db, gallery)[0]]
+        erasing = galleries.erasing(db, now())
+        affected = [gallery for gallery in erasing if _due_subjects(db, gallery)[0]]
     for actor in (Actor(installation, gallery.id) for gallery in affected):
         with locked_gallery(actor) as (db, gallery):
             due, cause = _due_subjects(db, gallery)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from sqlalchemy import Connection
 
@@ -20,12 +21,14 @@ from knuckleid.storage.models import ModelRow
 _BATCH = 256
 SPARE_MODELS = 4  # trained models that are kept to roll back to
 
+builtin_model = cache(FeatureModel.builtin)  # one for all galleries
+
 
 def read_model(db: Connection, cipher: Cipher, row: ModelRow) -> FeatureModel:
     if row.version != MODEL_VERSION:
         raise StaleFormatError(f"Another version of knuckleid made model {row.id}.")
     if not row.trained:
-        return FeatureModel.builtin()
+        return builtin_model()
     return FeatureModel.from_bytes(models.content(db, cipher, row.id))
 
 
@@ -55,7 +58,7 @@ def builtin_model_id(actor: Actor) -> int:
             retired=False,
             revision=0,
             newest_subject=0,
-            summary=summarise(FeatureModel.builtin(), {}, []),
+            summary=summarise(builtin_model(), {}, []),
         )
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -24,6 +25,11 @@ from knuckleid.storage.galleries import GalleryRow
 
 logger = logging.getLogger(__name__)
 
+# A smaller gallery loads in a moment, so most of them are in memory only while they are in use.
+LARGE = 5000  # samples
+ALWAYS_LOADED = 4  # the largest so many galleries, however small
+IDLE_SECONDS = 600
+
 
 class NoUsableModelError(Exception):
     """The gallery has no model yet, or one that cannot be read."""
@@ -42,11 +48,15 @@ class Index:
     revision: int
     newest_sample: int = 0
 
+    def lacks_only_the_model_of(self, gallery: GalleryRow) -> bool:
+        return gallery.revision == self.revision + 1 and gallery.model_id != self.model_id
+
 
 class Indexes:
     def __init__(self, installation: Installation) -> None:
         self._installation = installation
         self._indexes: dict[int, Index] = {}
+        self._used_at: dict[int, float] = {}
         self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
         self._repairing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
@@ -59,6 +69,44 @@ class Indexes:
 
     def current_or_repair(self, gallery: GalleryRow) -> Index:
         """Like `current`, but gives a gallery that has no usable model the built-in one."""
+        self._used_at[gallery.id] = time.monotonic()
+        return self._repaired(gallery)
+
+    def for_deciding(self, gallery: GalleryRow) -> Index:
+        """Has the gallery's samples. While `refresh` loads a large one's new model, the old."""
+        index = self._indexes.get(gallery.id)
+        if index and gallery.most_samples >= LARGE and index.lacks_only_the_model_of(gallery):
+            return index
+        return self.current_or_repair(gallery)
+
+    def newcomers(self, db: Connection, index: Index, after: int) -> Matcher:
+        """An index of just the samples whose id is above `after`, as that transaction sees them."""
+        search = Matcher(index.model, partial(read_templates, db, self._installation.cipher))
+        self._add_new_samples(db, replace(index, search=search, newest_sample=after))
+        return search
+
+    def refresh(self) -> list[int]:
+        """Update the indexes that are wanted, repairing models, and drop the others.
+
+        So erased people leave memory, and the next request finds all loaded. Returns the models'
+        ids of the galleries that every process keeps.
+        """
+        loaded, since = set(self._indexes), time.monotonic() - IDLE_SECONDS
+        in_use = [key for key, at in self._used_at.copy().items() if at > since]
+        with self._installation.database.read() as db:
+            kept = galleries.leading(db, ALWAYS_LOADED, LARGE)
+            wanted = {
+                gallery.id: gallery for gallery in (*kept, *galleries.among_or_new(db, in_use))
+            }
+        for unwanted in loaded - wanted.keys():
+            self._indexes.pop(unwanted, None)
+        model_ids = {}
+        for gallery in wanted.values():
+            with suppress(NotFoundError):  # deleted just now
+                model_ids[gallery.id] = self._repaired(gallery).model_id
+        return [model_ids[gallery.id] for gallery in kept if gallery.id in model_ids]
+
+    def _repaired(self, gallery: GalleryRow) -> Index:
         while True:
             try:
                 return self.current(gallery)
@@ -68,38 +116,17 @@ class Indexes:
                         Actor(self._installation, gallery.id), error.model_id
                     )
 
-    def newcomers(self, db: Connection, index: Index, after: int) -> Matcher:
-        """An index of just the samples whose id is above `after`, as that transaction sees them."""
-        search = Matcher(index.model, partial(read_templates, db, self._installation.cipher))
-        self._add_new_samples(db, replace(index, search=search, newest_sample=after))
-        return search
-
-    def refresh(self) -> list[int]:
-        """Update every index, repairing models, and return the ids of the models in use.
-
-        So erased people leave memory, and the next request finds all loaded.
-        """
-        known = set(self._indexes)
-        with self._installation.database.read() as db:
-            existing = galleries.every(db)
-        for deleted in known - {gallery.id for gallery in existing}:
-            self._indexes.pop(deleted, None)
-        model_ids = []
-        for gallery in existing:
-            with suppress(NotFoundError):  # deleted just now
-                index = self.current_or_repair(gallery)
-                model_ids.append(index.model_id)
-        return model_ids
-
     def _if_current(self, gallery: GalleryRow) -> Index | None:
         index = self._indexes.get(gallery.id)
         return index if index and index.revision == gallery.revision else None
 
     def _update(self, gallery_id: int) -> Index:
-        # Out of the table meanwhile, so that an update that fails halfway is never used.
-        index = self._indexes.pop(gallery_id, None)
+        index = self._indexes.get(gallery_id)
         with self._installation.database.snapshot() as db:
             gallery = galleries.get(db, gallery_id)
+            if not (index and index.lacks_only_the_model_of(gallery)):
+                # Out of the table meanwhile, so that an update that fails halfway is never used.
+                self._indexes.pop(gallery_id, None)
             if index and index.model_id == gallery.model_id and index.revision <= gallery.revision:
                 index.search.remove(samples.removed_since(db, gallery_id, index.revision))
             else:

@@ -1,6 +1,5 @@
 """Giving the built-in model to a gallery that has no model, or one that cannot be read."""
 
-from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.services.audit import Actor
 from knuckleid.services.models import activation, trainings
 from knuckleid.storage import models
@@ -9,7 +8,7 @@ from knuckleid.storage import models
 def fall_back_to_builtin(actor: Actor, unusable_id: int | None) -> None:
     """Activate the built-in model, and queue a training if it replaces a trained one."""
     model_id = activation.builtin_model_id(actor)
-    with activation.prepared(actor, model_id, FeatureModel.builtin()) as (db, gallery):
+    with activation.prepared(actor, model_id, activation.builtin_model()) as (db, gallery):
         if gallery.model_id != unusable_id:
             return  # another process has replaced it
         unusable = models.active(db, gallery.id)

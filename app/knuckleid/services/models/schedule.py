@@ -25,7 +25,8 @@ PAUSE_AFTER_FAILURE = timedelta(minutes=5)
 
 def queue_due_trainings(installation: Installation) -> None:
     with installation.database.read() as db:
-        due = [each for each in galleries.every(db) if _cause(db, installation.settings, each)]
+        trainable = galleries.trainable(db, CHANGED_FRACTION, MIN_SUBJECTS)
+        due = [each for each in trainable if _cause(db, installation.settings, each)]
     for actor in (Actor(installation, gallery.id) for gallery in due):
         with locked_gallery(actor) as (db, gallery):
             if cause := _cause(db, installation.settings, gallery):
