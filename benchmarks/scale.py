@@ -1,164 +1,227 @@
-"""The service at 2,376, 10,000 and 100,000 samples, and its search against faiss.
+"""The service among 1,000 hands and among a million samples, and its search against faiss.
 
-    python benchmarks/scale.py ../shared/data/polyu
+    python benchmarks/scale.py fill FRAMES FOLDER      # minutes, and 3 GB of disk
+    python benchmarks/scale.py serve FRAMES FOLDER
+    python benchmarks/scale.py search FRAMES FOLDER
+    python benchmarks/scale.py train FRAMES FOLDER     # last, since it changes the gallery
 
-The first six images of each subject are enrolled and the seventh is a probe. All other samples
-are generated distractors, each a subject of its own, written straight into the database. Strangers
-are probes mirrored left to right. It takes about ten minutes and 5 GB of disk.
+FRAMES has a folder of camera frames for each hand. A third of the hands train the model, a third
+are enrolled afterwards from their first frame, and a third are strangers. All other hands are
+generated: see crowd.py.
 """
 
 import argparse
 import json
+import shutil
 import statistics
-import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from itertools import cycle
 from pathlib import Path
 
+import crowd
 import faiss
+import httpx
 import numpy as np
-from harness import Server, images_by_subject, serving
+from crowd import GALLERY_ID, POSITIONS
+from harness import images_by_subject, serving
 
-from knuckleid.recognition.capture.images import encode_crop
-from knuckleid.recognition.capture.reading import capture
-from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Probe
 from knuckleid.recognition.features.template import Template
 from knuckleid.recognition.features.tiles import ZERO
-from knuckleid.recognition.matching.index import VectorIndex
-from knuckleid.recognition.matching.shortlist import QUICK, shortlist
-from knuckleid.recognition.synthetic import synthetic_crop
-from knuckleid.services.installation import open_installation
-from knuckleid.services.models import activation
+from knuckleid.recognition.matching import nearest_hands
+from knuckleid.recognition.matching.decision import IDENTIFY_RATE
+from knuckleid.recognition.matching.hand_search import rank_hands
+from knuckleid.recognition.matching.index import Samples, VectorIndex
+from knuckleid.recognition.matching.shortlist import WIDE
+from knuckleid.recognition.pipeline import read_shot, recognise
+from knuckleid.recognition.training.fitting import choose_samples
+from knuckleid.services.installation import Installation, open_installation
+from knuckleid.services.models.indexes import Index, Indexes
 from knuckleid.settings import Settings
-from knuckleid.storage import galleries, models, samples, subjects, vectors
+from knuckleid.storage import galleries, samples
 
-ENROLLED = 6
-GALLERY_ID = 1
-BATCH = 250
-FAISS_PROBES = 200
+SIZES = {"small": 4_000, "large": 1_000_000}
+NEIGHBOURS = 16  # of each query, which gives about as many hands as the first pass keeps
+Frames = dict[str, list[bytes]]
 
 
-def distractors(model: FeatureModel, numbers: range) -> list[tuple[bytes, bytes, bytes]]:
-    crops = [synthetic_crop(number) for number in numbers]
-    return [
-        (encode_crop(crop), Template.of(crop).to_bytes(), vector.tobytes())
-        for crop, vector in zip(crops, model.vectors(crops), strict=True)
+class Rehearsal(Indexes):
+    """Notes which templates a search asks for, and stands in for those that are not stored."""
+
+    def __init__(self, installation: Installation) -> None:
+        super().__init__(installation)
+        self.reads: list[Sequence[int]] = []
+
+    def index(self) -> Index:
+        with self._installation.database.read() as db:
+            return self.current(galleries.get(db, GALLERY_ID))
+
+    def _read_templates(self, sample_ids: Sequence[int]) -> Mapping[int, Template]:
+        self.reads.append(sample_ids)
+        pool = {each: crowd.TEMPLATES[each % len(crowd.POOL)] for each in sample_ids}
+        return pool | dict(super()._read_templates(sample_ids))
+
+
+def third(frames: Frames, which: int) -> Frames:
+    return dict(list(frames.items())[which::3])
+
+
+def probes_of(frame: bytes) -> Sequence[Probe]:
+    return read_shot(0, frame).probes
+
+
+def fill(frames: Frames, folder: Path) -> None:
+    with serving(data_dir=folder / "real") as server:
+        for which in range(2):
+            for subject, its in third(frames, which).items():
+                with suppress(httpx.HTTPStatusError):
+                    server.enrol(subject, its[: 2 - which])
+            for _ in () if which else server.training():
+                time.sleep(0.2)
+    real = [probe for its in frames.values() for frame in its[:2] for probe in probes_of(frame)]
+    for name, size in SIZES.items():
+        shutil.copytree(folder / "real", folder / name)
+        with open_installation(Settings(data_dir=folder / name)) as installation:
+            index = (rehearsal := Rehearsal(installation)).index()
+            for batch in crowd.generate(index.model, real, size - len(index.search)):
+                crowd.store(installation, index.model_id, batch)
+            index = rehearsal.index()
+            for which in (1, 2):
+                before = len(rehearsal.reads)
+                for its in third(frames, which).values():
+                    recognise([its[1]], index.search, IDENTIFY_RATE)
+                reads, count = rehearsal.reads[before:], len(third(frames, which))
+                templates = sum(map(len, reads)) / count
+                report(f"{name}, third {which}", queries=len(reads) / count, templates=templates)
+            with installation.database.read() as db:
+                trained_on = choose_samples(samples.subject_keys(db, GALLERY_ID))
+            crowd.give_pictures(installation, set(trained_on).union(*rehearsal.reads))
+
+
+def serve(frames: Frames, folder: Path) -> None:
+    """Each frame is sent once, to one size after the other, so no template is cached for it."""
+    with serving() as empty:
+        report("empty", ready_s=empty.seconds_to_ready, mb=empty.megabytes())
+    with ExitStack() as stack:
+        servers = {name: stack.enter_context(serving(data_dir=folder / name)) for name in SIZES}
+        for which, label in ((1, "members"), (2, "strangers")):
+            hands = third(frames, which)
+            rows = [[each.identify(its[1]) for each in servers.values()] for its in hands.values()]
+            for name, answers in zip(servers, zip(*rows, strict=True), strict=True):
+                named = [who for who, _ in answers]
+                report(
+                    f"{name}, {len(hands)} {label}",
+                    ms=statistics.median(ms for _, ms in answers),
+                    right=sum(who == subject for who, subject in zip(named, hands, strict=True)),
+                    wrong=sum(who not in (it, None) for who, it in zip(named, hands, strict=True)),
+                )
+        for name, server in servers.items():
+            report(name, ready_s=server.seconds_to_ready, mb=server.megabytes())
+
+
+def train(frames: Frames, folder: Path) -> None:
+    """Generated samples have no crops, so the training skips their new vectors. To time a change
+    to a model that has them all, the first model is then put back."""
+    members = cycle([its[1] for its in third(frames, 1).values()])
+    settings = Settings(data_dir=folder / "large")
+    with serving(data_dir=settings.data_dir) as server, open_installation(settings) as installation:
+
+        def knock(label: str, is_over: Callable[[], bool]) -> None:
+            times, megabytes = [], []
+            while not is_over():
+                times.append(server.identify(next(members))[1])
+                megabytes.append(server.megabytes())
+            median, worst = np.quantile(times, [0.5, 1])
+            report(label, answers=len(times), ms=median, worst_ms=worst, peak_mb=max(megabytes))
+
+        def switch_to(model_id: int) -> Callable[[], bool]:
+            with installation.database.write() as db:
+                galleries.advance(db, GALLERY_ID, 0, model_id=model_id)
+            end = time.monotonic() + 12
+            return lambda: time.monotonic() > end
+
+        first, steps = server.client.get("/models/active").json()["id"], server.training()
+        knock("training", lambda: next(steps, True) is True)
+        knock("changing to a small index", switch_to(1))
+        knock("changing to the large index", switch_to(first))
+
+
+def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
+    """On one thread. An answer is right if the true hand is among those that would be screened.
+
+    faiss takes the place of the first pass, with the same shifts and an index for each finger.
+    """
+    with open_installation(Settings(data_dir=folder / "real")) as installation:
+        model = Rehearsal(installation).index().model
+    shots = [
+        [probes_of(it) for it in its] for its in (third(frames, 1) | third(frames, 2)).values()
     ]
+    whole = [[it for it in its if [p.position for p in it] == POSITIONS[:4]] for its in shots]
+    whole = [its for its in whole if its]
+    real = [probe for its in whole for shot in its for probe in shot]
+    vectors = np.vstack(list(crowd.generate(model, real, size)))
+    by_hand = vectors.reshape(-1, len(POSITIONS), model.dimensions)[:, :4]  # the right ones
+    by_hand[: len(whole)] = [model.vectors([probe.crop for probe in its[0]]) for its in whole]
+    index, ids = VectorIndex(model.dimensions), np.arange(size)
+    index.add(ids, ids // 4, vectors, np.resize(POSITIONS, size))
+    tries = [(2 * nth, shot) for nth, its in enumerate(whole) for shot in its[1:]]
+    for probe in real:
+        probe.queries(model, 0)
 
+    def run(label: str, choose: Callable, among: list) -> list:
+        kept, times = [], []
+        for subject, shot in among:
+            started = time.thread_time()
+            ranked = rank_hands(model, shot, choose(shot))[: WIDE.hands]
+            times.append(time.thread_time() - started)
+            kept += [(subject, shot)] * any(hand.subject == subject for hand in ranked)
+        report(label, ms=1000 * statistics.median(times), kept=len(kept), of=len(among))
+        return kept
 
-def fill(settings: Settings, size: int) -> None:
-    with open_installation(settings) as installation, ProcessPoolExecutor() as pool:
-        database, cipher = installation.database, installation.cipher
-        with database.read() as db:
-            active, count = models.active(db, GALLERY_ID), samples.count(db, GALLERY_ID)
-            model = activation.read_model(db, cipher, active)
-        batches = [range(at, min(at + BATCH, size)) for at in range(count, size, BATCH)]
-        made = pool.map(distractors, [model] * len(batches), batches)
-        for numbers, batch in zip(batches, made, strict=True):
-            with database.write(durable=False) as db:
-                for number, (crop, template, vector) in zip(numbers, batch, strict=True):
-                    subject = subjects.create(db, GALLERY_ID, f"distractor-{number}")
-                    facts = {"image_digest": number.to_bytes(32), "quality": {}}
-                    sample = samples.add(db, cipher, subject, crop, template, **facts)
-                    vectors.add(db, cipher, active.id, [(sample.id, subject.id, vector)])
-                galleries.advance(db, GALLERY_ID, len(batch))
+    usual = nearest_hands.FIRST_PASS
+    nearest_hands.FIRST_PASS = usual._replace(share=1)
+    right = run("exhaustive", lambda _: index.samples, tries)
+    nearest_hands.FIRST_PASS = usual
+    run("knuckleid", lambda _: index.samples, right)
 
-
-def train(server: Server) -> dict[str, float]:
-    started, peak = time.monotonic(), 0.0
-    for _ in server.training():
-        peak = max(peak, server.megabytes())
-        time.sleep(0.2)
-    return {"training_s": time.monotonic() - started, "training_peak_mb": peak}
-
-
-def p99_ratio(server: Server, probes: dict[str, bytes]) -> float:
-    """While a training runs, over otherwise. Each probe has been seen before."""
-    images = list(probes.values())
-    idle = [server.identify(image)[1] for image in images * 5]
-    busy = [server.identify(image)[1] for _ in server.training() for image in images]
-    return float(np.quantile(busy, 0.99) / np.quantile(idle, 0.99))
-
-
-def search(server: Server, probes: dict[str, bytes]) -> dict[str, float]:
-    answers = {subject: server.identify(image) for subject, image in probes.items()}
-    mirrored = [encode_crop(capture(i).knuckles[0].crop[:, ::-1].copy()) for i in probes.values()]
-    strangers = [server.identify(image) for image in mirrored]
-    return {
-        "ready_s": server.seconds_to_ready,
-        "match_ms": statistics.median(ms for _, ms in answers.values()),
-        "stranger_ms": statistics.median(ms for _, ms in strangers),
-        "missed": sum(who != subject for subject, (who, _) in answers.items()),
-        "strangers_admitted": sum(who is not None for who, _ in strangers),
-        "mb": server.megabytes(),
-    }
-
-
-def against_faiss(settings: Settings, probes: dict[str, bytes]) -> dict[str, float]:
-    """The same 128 shifted queries and the same vectors, on one thread. faiss is spared the
-    search upside down."""
-    with open_installation(settings) as installation, installation.database.read() as db:
-        cipher, active = installation.cipher, models.active(db, GALLERY_ID)
-        model = activation.read_model(db, cipher, active)
-        rows = [row for batch in vectors.batches(db, active.id, 0) for row in batch]
-        opened = (cipher.open(vectors.CONTENT, (active.id, row[0]), row[-1]) for row in rows)
-        stored = np.frombuffer(bytearray().join(opened), np.int8).reshape(len(rows), -1)
-        keys = {subject: subjects.key_of(db, GALLERY_ID, subject) for subject in probes}
-    owners = np.array([row[1] for row in rows])
-    own = VectorIndex(model.dimensions)
-    own.add(range(len(rows)), owners, stored)
     faiss.omp_set_num_threads(1)
-    index = faiss.IndexFlatIP(model.dimensions)
-    index.add(stored.astype(np.float32))
-    own_times, faiss_times, kept = [], [], []
-    for subject, image in list(probes.items())[:FAISS_PROBES]:
-        probe = Probe(capture(image).knuckles[0].crop)
-        floats = probe.queries(model, 0).T.copy().view(np.uint8) - np.float32(ZERO)
-        started = time.perf_counter()
-        nearest = shortlist(model, probe, own.samples, QUICK)
-        between = time.perf_counter()
-        products, found = index.search(floats, QUICK.shortlist)
-        faiss_times.append(time.perf_counter() - between)
-        own_times.append(between - started)
-        if owners[found.flat[products.argmax()]] == keys[subject]:
-            kept.append(any(entry.subject == keys[subject] for entry in nearest))
-    return {
-        "times_faster_than_faiss": statistics.median(faiss_times) / statistics.median(own_times),
-        "faiss_right_answers": len(kept),
-        "of_those_kept": sum(kept),
-    }
+    files = [inverted_file(by_hand[:, finger].astype(np.float32)) for finger in range(4)]
+
+    def by_faiss(shot: Sequence[Probe]) -> Samples:
+        found = []
+        for probe, file in zip(shot, files, strict=True):
+            queries = probe.queries(model, 0).T[nearest_hands.LIKELY_SHIFTS].view(np.uint8)
+            found.append(file.search(queries - np.float32(ZERO), NEIGHBOURS)[1])
+        hands = np.unique(np.clip(found, 0, None))
+        return index.samples.take((len(POSITIONS) * hands[:, None] + np.arange(4)).ravel())
+
+    nearest_hands.FIRST_PASS = usual._replace(share=1)
+    for lists in (4, 16, 64):
+        for file in files:
+            file.nprobe = lists
+        run(f"faiss, {lists} lists", by_faiss, right)
 
 
-def report(**figures: float) -> None:
-    print(json.dumps({name: round(value, 2) for name, value in figures.items()}), flush=True)
+def inverted_file(vectors: np.ndarray) -> faiss.Index:
+    size = vectors.shape[1]
+    file = faiss.index_factory(size, f"IVF256,PQ{size // 2}x4fs", faiss.METRIC_INNER_PRODUCT)
+    file.train(vectors[:10_000])
+    file.add(vectors)
+    return file
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
-    options = parser.parse_args()
-    images = images_by_subject(options.data)
-    probes = {subject: each[ENROLLED] for subject, each in images.items()}
-    with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=Path(folder))
-        with serving(data_dir=folder) as server:
-            report(samples=0, ready_s=server.seconds_to_ready, mb=server.megabytes())
-            for subject, each in images.items():
-                server.enrol(subject, each[:ENROLLED])
-        for size in [len(images) * ENROLLED, *options.sizes]:
-            if size in options.sizes:
-                fill(settings, size)
-            with serving(data_dir=folder) as server:
-                figures = train(server)
-            with serving(data_dir=folder) as server:
-                figures |= search(server, probes)
-                if size not in options.sizes:
-                    figures["p99_in_training_ratio"] = p99_ratio(server, probes)
-            report(samples=size, **figures)
-        report(**against_faiss(settings, probes))
+def report(label: str, **figures: float) -> None:
+    rounded = {name: round(float(value), 2) for name, value in figures.items()}
+    print(label, json.dumps(rounded), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    steps = {step.__name__: step for step in (fill, serve, search, train)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=steps)
+    parser.add_argument("frames", type=Path)
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    steps[options.step](images_by_subject(options.frames), options.folder)
