@@ -38,7 +38,7 @@ def test_a_model_takes_over_misses_nobody_and_can_be_rolled_back(start, service,
     picture = admin.get(f"{G}/models/{model['id']}/features/0/picture")
     assert picture.content.startswith(b"\x89PNG")
 
-    other_id = activation.builtin_model_id(Actor(service.installation, gallery_id=1))
+    other_id, _ = activation.builtin_model(Actor(service.installation, gallery_id=1))
     assert admin.post(f"{G}/models/{other_id}/activate").json()["active"]
     admin.enrol(8)
     assert admin.post(f"{G}/models/{model['id']}/activate").json()["active"]

@@ -11,6 +11,7 @@ from knuckleid.errors import StaleFormatError, TooFewSamplesError
 from knuckleid.recognition.features.creases import surface_of
 from knuckleid.recognition.features.model import SHORT_MASK, FeatureModel
 from knuckleid.recognition.features.tiles import to_values
+from knuckleid.recognition.training import symmetry
 from knuckleid.recognition.training.examples import FingerClass, grid_of, knuckles_of, with_mirrors
 from knuckleid.recognition.training.fitting import PLAN, choose_samples, fit, train
 from knuckleid.recognition.training.short_mask import completed, leading
@@ -83,10 +84,11 @@ def test_the_search_never_loses_ground(training):
     assert training.convergence == sorted(training.convergence, reverse=True)
 
 
-def test_a_model_is_judged_against_the_active_one(training):
+def test_a_model_is_judged_against_the_active_one(training, monkeypatch):
     assert not training.is_worse
     assert training.validation["rank1"] > training.validation["previous_model_rank1"]
-    assert train(*enrolments([200, 201], shots=3), active=training.model).is_worse
+    monkeypatch.setattr(symmetry, "FEATURES", 4)  # too few to tell knuckles apart
+    assert train(*enrolments([200, 201], shots=1), active=training.model).is_worse
 
 
 def test_a_model_survives_storage(training):
@@ -95,6 +97,13 @@ def test_a_model_survives_storage(training):
     crops = [crop(0, 0), crop(1, 0)]
     np.testing.assert_array_equal(restored.vectors(crops), training.model.vectors(crops))
     assert np.ptp(restored.picture(0)) > 127
+
+
+def test_no_model_looks_at_the_edges_that_a_shifted_crop_lacks(training):
+    grid = grid_of(surface_of(crop(100, 0)))
+    cut = np.pad(grid[1:-1, 8:-8], ((1, 1), (8, 8)))
+    for model in training.model, FeatureModel.builtin():
+        np.testing.assert_array_equal(*model.vectors_of_grids([grid, cut]))
 
 
 def test_a_model_of_another_version_is_not_read():

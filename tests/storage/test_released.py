@@ -9,8 +9,13 @@ import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from knuckleid.services.audit import Actor
+from knuckleid.services.models import activation
+from knuckleid.services.sample_data import read_crops
+from knuckleid.storage import vectors
 from tests.service import G, problem, start_service
 from tests.storage.maintenance import changed, succeed
 
@@ -63,6 +68,17 @@ def test_it_reads_as_it_did_and_its_people_match(service):
     accepted = (RELEASED / "accepted.png").read_bytes()
     assert door.send_images(f"{G}/identify", accepted).json()["reason"] == "replay"
     assert problem(service.using(KEYS["revoked"]).identify(1)) == (401, "unauthenticated")
+
+
+def test_its_built_in_model_still_gives_the_stored_vectors(service):
+    """A gallery this small would find its people with wrong vectors too."""
+    installation = service.installation
+    model_id, model = activation.builtin_model(Actor(installation, gallery_id=1))
+    with installation.database.read() as db:
+        sample_id, *_, sealed = next(vectors.batches(db, model_id, 0))[0]
+        crop = read_crops(db, installation.cipher, [sample_id])[sample_id]
+    stored = installation.cipher.open(vectors.CONTENT, (model_id, sample_id), sealed)
+    np.testing.assert_allclose(model.vectors([crop])[0], np.frombuffer(stored, np.int8), atol=1)
 
 
 def test_its_door_keys_are_doors_that_keep_their_topics(service):

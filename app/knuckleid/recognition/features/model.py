@@ -32,6 +32,7 @@ from knuckleid.recognition.features.tiles import (
     to_words,
     window_of,
 )
+from knuckleid.recognition.features.waves import EDITIONS, NEWEST_EDITION
 from knuckleid.recognition.kernels import kernel
 
 MODEL_VERSION = 2  # raise it with any change to the crease grid or to the vectors
@@ -76,20 +77,12 @@ class FeatureModel:
         self._kept_offsets = offsets[mask]
 
     @classmethod
-    def builtin(cls) -> Self:
-        """Serves until there is a training: cosine waves at the spacing of knuckle creases."""
-        down, along, direction = np.indices(INPUT_SHAPE).reshape(3, -1)
-        # Most is told by lines across the finger that repeat about seven times in its length.
-        rarity = (down / 5) ** 2 + (along / 14 - 1) ** 2 + np.array([0, 0.5, 1.5, 0.5])[direction]
-        chosen = np.argsort(np.where(along < 2, np.inf, rarity), kind="stable")[:MOST_SELECTED]
-        waves = np.einsum(
-            "fy,fx,fd->fyxd",
-            _cosines(GRID_HEIGHT)[down[chosen]],
-            _cosines(GRID_WIDTH)[along[chosen]],
-            np.eye(DIRECTIONS, dtype=np.float32)[direction[chosen]],
-        )
-        count = len(chosen)
-        return cls(waves.reshape(count, -1), np.zeros(count, np.float32), np.ones(count, bool), 0)
+    def builtin(cls, edition: int = NEWEST_EDITION) -> Self:
+        """Serves until there is a training."""
+        waves, ranks = EDITIONS[edition], np.arange(MOST_SELECTED)
+        offsets, short_mask = np.zeros_like(ranks, np.float32), ranks < SHORT_MASK
+        components = waves.components(MOST_SELECTED)
+        return cls(components, offsets, ranks >= 0, 0, short_mask & waves.has_short_mask)
 
     def with_mask(self, mask: Mask, short_mask: Mask | None = None) -> Self:
         return type(self)(self._components, self._offsets, mask, self.eigen_features, short_mask)
@@ -166,11 +159,6 @@ def _places_of(components: Field, is_short: Mask) -> NDArray[np.intp]:
     nth, odd = np.empty_like(order), is_odd[order]
     nth[order] = np.where(odd, odd.cumsum(), (~odd).cumsum()) - 1
     return np.asarray(8 * (nth // 4) + 4 * is_odd + nth % 4)
-
-
-def _cosines(length: int) -> Field:
-    """The rows of the discrete cosine transform."""
-    return np.asarray(cv2.dct(np.eye(length, dtype=np.float32), flags=cv2.DCT_ROWS).T, np.float32)
 
 
 @kernel

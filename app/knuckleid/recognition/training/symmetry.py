@@ -10,22 +10,23 @@ import numpy as np
 import scipy.linalg
 from numpy.typing import NDArray
 
-from knuckleid.recognition.features.creases import DIRECTIONS, GRID_HEIGHT
-from knuckleid.recognition.features.model import INPUT_SHAPE, FeatureModel, upside_down
+from knuckleid.recognition.features.creases import DIRECTIONS
+from knuckleid.recognition.features.model import FeatureModel, upside_down
 from knuckleid.recognition.features.subspaces import Scatter, Subspace, scatter_of
 from knuckleid.recognition.features.tiles import Words, to_values, to_words
+from knuckleid.recognition.features.waves import MARGINS
 
 # Of each parity: the Eigen features, as many Fisher ones, and the subspace in which LDA works.
 FEATURES, SUBSPACE = 150, 450
-UPPER_ROWS = GRID_HEIGHT // 2  # the lower rows of an even or odd part repeat these
-HALF_SHAPE = UPPER_ROWS, *INPUT_SHAPE[1:]
 # A share of the largest variance. In single precision, directions under it hold rounding errors.
 FAINTEST = 1e-6
 
 
 def fit_model(grids: Words, classes: Sequence[int]) -> FeatureModel:
     """With every feature. Even and odd ones take turns, so the leading few hold both."""
-    parts = [_fit_part(to_values(grids), np.array(classes), sign) for sign in (1, -1)]
+    rows, columns = MARGINS
+    inner = to_values(grids)[:, rows:-rows, columns:-columns]
+    parts = [_fit_part(inner, np.array(classes), sign) for sign in (1, -1)]
     components, offsets, is_fisher, rank = map(np.concatenate, zip(*parts, strict=True))
     order = np.lexsort((rank, is_fisher))
     everything = np.ones(len(order), bool)
@@ -53,8 +54,9 @@ def _fit_part(values: NDArray[np.int8], classes: np.ndarray, sign: int) -> tuple
     deviations = np.sqrt(((fisher @ total) * fisher).sum(axis=1, keepdims=True))
     # A cosine would hear the strongest few alone. This is half way to equal shares, as for Eigen.
     halves = np.vstack([eigen, fisher * np.sqrt(deviations.mean() / deviations)])
-    upper = halves.reshape(-1, *HALF_SHAPE)
-    whole = np.concatenate([upper, sign * upside_down(upper)], axis=1).reshape(len(halves), -1)
+    upper = halves.reshape(len(halves), -1, *values.shape[2:])
+    inner = np.concatenate([upper, sign * upside_down(upper)], axis=1)
+    whole = np.pad(inner, [(each, each) for each in (0, *MARGINS, 0)]).reshape(len(halves), -1)
     rank = np.r_[: len(eigen), : len(fisher)]
     return whole, halves @ mean, np.arange(len(rank)) >= len(eigen), rank
 
@@ -67,9 +69,10 @@ def _mirrored_scatter(
     A mirror only permutes the inputs, and upside down a part is itself or its negative.
     """
     combine = np.add if sign > 0 else np.subtract
-    upper = combine(values[:, :UPPER_ROWS], values[:, ::-1, ::-1][:, :UPPER_ROWS], dtype=np.float32)
+    top, bottom = np.split(values, 2, axis=1)  # the lower rows of a part repeat the upper ones
+    upper = combine(top, bottom[:, ::-1, ::-1], dtype=np.float32)
     rows = upper.reshape(len(upper), -1)
-    mirror = _end_for_end(np.arange(rows.shape[1]).reshape(HALF_SHAPE)).ravel()
+    mirror = _end_for_end(np.arange(rows.shape[1]).reshape(upper.shape[1:])).ravel()
     mean = rows.mean(axis=0) * (sign > 0)
     mean = (mean + mean[mirror]) / 2
     rows -= mean

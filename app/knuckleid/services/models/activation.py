@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from knuckleid.errors import StaleFormatError
 from knuckleid.recognition.features.model import MODEL_VERSION, FeatureModel
+from knuckleid.recognition.features.waves import NEWEST_EDITION
 from knuckleid.schemas import EventType
 from knuckleid.services.audit import Actor
 from knuckleid.services.sample_data import read_crops
@@ -21,14 +22,14 @@ from knuckleid.storage.models import ModelRow
 _BATCH = 256
 SPARE_MODELS = 4  # trained models that are kept to roll back to
 
-builtin_model = cache(FeatureModel.builtin)  # one for all galleries
+_builtin = cache(FeatureModel.builtin)  # one for all galleries
 
 
 def read_model(db: Connection, cipher: Cipher, row: ModelRow) -> FeatureModel:
     if row.version != MODEL_VERSION:
         raise StaleFormatError(f"Another version of knuckleid made model {row.id}.")
     if not row.trained:
-        return builtin_model()
+        return _builtin(row.summary.get("edition", 1))
     return FeatureModel.from_bytes(models.content(db, cipher, row.id))
 
 
@@ -45,21 +46,25 @@ def summarise(
     }
 
 
-def builtin_model_id(actor: Actor) -> int:
+def builtin_model(actor: Actor) -> tuple[int, FeatureModel]:
+    """With its id. A gallery keeps the edition that it has, since vectors may be stored for it."""
+    cipher = actor.installation.cipher
     with locked_gallery(actor) as (db, gallery):
         if existing := models.builtin(db, gallery.id, MODEL_VERSION):
-            return existing.id
-        return models.add(
+            return existing.id, read_model(db, cipher, existing)
+        model = _builtin(NEWEST_EDITION)
+        model_id = models.add(
             db,
-            actor.installation.cipher,
+            cipher,
             None,
             gallery_id=gallery.id,
             version=MODEL_VERSION,
             retired=False,
             revision=0,
             newest_subject=0,
-            summary=summarise(builtin_model(), {}, []),
+            summary=summarise(model, {}, []) | {"edition": NEWEST_EDITION},
         )
+        return model_id, model
 
 
 @contextmanager

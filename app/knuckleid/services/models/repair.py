@@ -7,8 +7,8 @@ from knuckleid.storage import models
 
 def fall_back_to_builtin(actor: Actor, unusable_id: int | None) -> None:
     """Activate the built-in model, and queue a training if it replaces a trained one."""
-    model_id = activation.builtin_model_id(actor)
-    with activation.prepared(actor, model_id, activation.builtin_model()) as (db, gallery):
+    model_id, model = activation.builtin_model(actor)
+    with activation.prepared(actor, model_id, model) as (db, gallery):
         if gallery.model_id != unusable_id:
             return  # another process has replaced it
         unusable = models.active(db, gallery.id)

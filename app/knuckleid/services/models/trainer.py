@@ -139,9 +139,7 @@ class Trainer:
                 training_service.finish(db, self._actor, self._job, TrainingStatus.FAILED, cause)
                 return
         message = f"{cause} The built-in model is active."
-        self._activate(
-            activation.builtin_model_id(self._actor), FeatureModel.builtin(), size, message
-        )
+        self._activate(*activation.builtin_model(self._actor), size, message)
 
     def _report_fit(self, stage: str, fraction: float) -> None:
         self._report(stage, _FIT_SHARE * fraction)
