@@ -38,6 +38,12 @@ def enrol_ana(admin, **details):
     admin.patch(f"{G}/subjects/ana", json={"name": "Ana", **details}).raise_for_status()
 
 
+def flashes(kiosk, title):
+    """Watched from within the page, since a busy test could miss the seconds that it is shown."""
+    is_shown = "(title) => document.querySelector('h1').textContent === title"
+    kiosk.page.wait_for_function(is_shown, arg=title, timeout=60_000)
+
+
 def decisions(admin):
     return admin.items(f"{G}/events", door="front")
 
@@ -73,14 +79,14 @@ def test_each_arrival_gets_one_decision_and_a_greeting_behind_a_proxy(proxied, a
     kiosk.page.set_viewport_size(PHONE)
     person = start_kiosk(kiosk)
     person.arrive(1)
-    kiosk.shows("Welcome, Ana", timeout=40_000)
+    flashes(kiosk, "Welcome, Ana")
     kiosk.is_at("Take your hand away")
     kiosk.until(lambda: sum(url.endswith("/inspect") for url in kiosk.requests) > 3)
     assert [(each["subject_id"], each["live"]) for each in decisions(admin)] == [("ana", True)]
     person.leave()
     kiosk.is_at(READY)
     person.arrive(2)
-    kiosk.shows("Not admitted", timeout=40_000)
+    flashes(kiosk, "Not admitted")
     assert len(decisions(admin)) == 2
 
 
@@ -92,7 +98,7 @@ def test_someone_who_is_exempt_passes_with_a_typed_card(signed_out, admin, start
     signed_out.page.keyboard.type("5076483\n")
     signed_out.shows("Your card was read.")
     person.arrive(1, is_print=True)
-    signed_out.shows("Welcome, Ana")
+    flashes(signed_out, "Welcome, Ana")
     assert decisions(admin)[0]["operation"] == "verify"
 
 
