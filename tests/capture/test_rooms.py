@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from knuckleid.recognition.capture.reading import capture
-from tests.capture.pictures import as_file
+from tests.capture.door import Door
+from tests.capture.pictures import as_file, captured
 from tests.capture.test_real_images import DATA, pixels_of
 from tests.matching.test_real_images import trial
 
@@ -25,6 +26,21 @@ def test_held_out_people_are_known_in_front_of_rooms(tmp_path):
     figures = trial(tmp_path / "scenes", "--enrol", "2", "--no-training")
     assert figures["fnir_percent"] <= 3
     assert figures["strangers_admitted"] == 0
+
+
+def film(name, every):
+    video, frames = cv2.VideoCapture(str(DATA / "wild" / name)), []
+    while (frame := video.read()[1]) is not None:
+        frames.append(frame[..., ::-1])
+    return frames[::every]
+
+
+def test_a_hand_enrolled_from_one_film_is_known_in_another():
+    door = Door({"desk": captured(film("desk-1.mp4", 20)[1].copy())})
+    frames = film("desk-2.mp4", 3)
+    open_backs, palms = [102, 125, 145], range(0, 100, 10)
+    assert [door.identify(captured(frames[n].copy())) for n in open_backs] == ["desk"] * 3
+    assert not any(captured(frames[n].copy()).knuckles for n in palms)
 
 
 def test_no_room_palm_or_patch_of_a_room_gives_a_knuckle():

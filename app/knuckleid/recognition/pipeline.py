@@ -9,7 +9,7 @@ from knuckleid.errors import ImageTooLargeError, UnreadableImageError
 from knuckleid.recognition.capture.reading import Capture, capture
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.features.probe import Probe
-from knuckleid.recognition.matching.decision import BEYOND_DOUBT, MatchResult
+from knuckleid.recognition.matching.decision import POOR_PICTURE_FACTOR, MatchResult
 from knuckleid.recognition.matching.matcher import Matcher
 
 
@@ -64,12 +64,12 @@ def recognise(
 def match_shots(
     usable: Sequence[Shot], matcher: Matcher, rate: float, claimed: int | None = None
 ) -> MatchResult:
-    if doubt_about(usable):  # no lockout counts its miss, so it must not be a useful guess
-        rate /= 10**BEYOND_DOUBT
     probes = [shot.probes for shot in usable]
     if claimed is None:
         return matcher.identify(probes, rate)
-    return matcher.verify(probes, claimed, rate)
+    return matcher.verify(
+        probes, claimed, rate / POOR_PICTURE_FACTOR if doubt_about(usable) else rate
+    )
 
 
 def doubt_about(usable: Sequence[Shot]) -> Retake | None:

@@ -59,6 +59,8 @@ def judge(quality: Quality, min_sharpness: float, is_on_hand: bool = False) -> R
         return Retake.BLANK
     if quality.grain > LIMITS.max_grain:
         return Retake.NOISY
+    if quality.edge > LIMITS.max_edge:
+        return Retake.NO_KNUCKLE
     if not is_on_hand and (_is_scene(quality) or _is_pattern(quality)):
         return Retake.NO_KNUCKLE
     if quality.sharpness < min_sharpness or quality.contrast < LIMITS.min_contrast:
@@ -90,7 +92,7 @@ def may_hold_outline(quality: Quality) -> bool:
 def _is_scene(quality: Quality) -> bool:
     """Skin has detail everywhere. A scene has plain parts, and steps between them."""
     edge_of_creases = 6 * quality.contrast * quality.evenness  # the most that deep folds explain
-    has_outline = quality.edge > min(max(edge_of_creases, LIMITS.outline_edge), LIMITS.max_edge)
+    has_outline = quality.edge > max(edge_of_creases, LIMITS.outline_edge)
     is_bold = quality.contrast > LIMITS.bold_contrast or quality.sharpness > LIMITS.print_sharpness
     return has_outline or quality.evenness < (
         LIMITS.patchy_evenness if is_bold else LIMITS.min_evenness

@@ -8,6 +8,8 @@ IDENTIFY_RATE = 1e-3  # a search, whatever the gallery's size
 VERIFY_RATE = 1e-4
 DUPLICATE_RATE = 1e-5  # an enrolment that is refused wrongly is lost, so this one is strict
 SAME_HAND_RATE = 1e-3  # guards against an enroller's slip, and must not refuse the right hand
+# No lockout counts a poor picture that fails to verify, so it must not be a useful guess.
+POOR_PICTURE_FACTOR = 100
 # A score this far above the threshold is a thousand times less likely to be chance.
 BEYOND_DOUBT = 3
 

@@ -36,6 +36,6 @@ class Grade:
 
 
 # Below this, hardly any picture matches its own hand.
-FIT = Grade(contrast=0.0026, direction=-0.3, width=24, tilt=45, slenderness=(0.75, 2.4))
+FIT = Grade(contrast=0.0019, direction=-0.3, width=24, tilt=45, slenderness=(0.75, 2.4))
 # Nine in ten pictures that fail for blur lie below this, and about one good one in fifteen.
 GOOD = Grade(contrast=0.0058, direction=0.16, width=36, tilt=22, slenderness=(1, 1.65))

@@ -64,6 +64,13 @@ class Hand:
         """Of the fingers, each as a length of the mean finger. A folded one comes out short."""
         return np.asarray(np.abs(np.diff(self.fingers)).sum(axis=1) / PROPORTIONS.lengths)
 
+    @property
+    def bends(self) -> Field:
+        """For each finger, the degrees by which a phalanx leaves its line in the picture."""
+        phalanges = np.diff(self.fingers)
+        turns = np.angle(phalanges * phalanges.sum(axis=1, keepdims=True).conj(), deg=True)
+        return np.asarray(np.abs(turns).max(axis=1))
+
     @cached_property
     def size(self) -> float:
         """In pixels: the geometric mean of its breadth and its fingers' length."""

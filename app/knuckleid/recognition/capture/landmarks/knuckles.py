@@ -19,7 +19,10 @@ class Fingers:
     """What a hand must show of its fingers."""
 
     least_knuckles: int = 2  # one alone is more likely a finger that was taken for a hand
-    least_extension: float = 0.55  # a finger's length over the longest's; a folded one has less
+    least_extension: float = 0.65  # a finger's length over the longest's; a folded one has less
+    most_bend: float = 35  # degrees; straight fingers have up to 18
+    # Blur hides nails, so a poor picture is called a palm only if the model is this sure of it.
+    plain_palm: float = -1.5
 
 
 FINGERS = Fingers()
@@ -32,6 +35,7 @@ def knuckles_of_hand(picture: Picture, hand: Hand) -> Capture:
     if fault := FIT.fault_of_pose(hand):
         return Capture(picture.size, retake=fault)
     is_extended = hand.lengths > FINGERS.least_extension * hand.lengths.max()
+    is_extended &= hand.bends < FINGERS.most_bend
     found = [
         site_near(picture.pixels, hand.axis(finger)).knuckle(picture, position)
         if is_extended[finger]
@@ -43,6 +47,8 @@ def knuckles_of_hand(picture: Picture, hand: Hand) -> Capture:
         fault = mode(each for each in found if isinstance(each, Retake))
     else:
         fault = FIT.fault(hand, knuckles)
-    if fault or not shows_back(picture.pixels, hand):
-        return Capture(picture.size, retake=fault or Retake.PALM)
+    if (not fault or hand.back_odds < FINGERS.plain_palm) and not shows_back(picture.pixels, hand):
+        fault = Retake.PALM
+    if fault:
+        return Capture(picture.size, retake=fault)
     return Capture(picture.size, knuckles, doubt=GOOD.fault(hand, knuckles))
