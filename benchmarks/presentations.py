@@ -18,7 +18,7 @@ from knuckleid.recognition.synthetic.people import Follower
 Camera = Callable[[str, float], np.ndarray]
 
 SIZE = WIDTH, HEIGHT = 1280, 720
-POSE_STEP = 0.07  # of the log of the spread; the sharpest photo of each step is used
+POSE_STEP = 0.035  # of the log of the spread; the sharpest photo of each step is used
 LEAST_REACH = 0.3  # likewise: a person who cannot spread far
 TREMOR = 4  # pixels
 

@@ -140,10 +140,10 @@ def halved(path, rng):
 
 
 def one_finger(path, rng):
-    """The foremost finger, from beyond its tip to below its knuckle, two widths broad."""
+    """The middle finger, from beyond its tip to below its knuckle, two widths broad."""
     if whole(path).retake:
         return whole(path)
-    corners = [complex(*corner) for corner in whole(path).knuckles[0].outline]
+    corners = [complex(*corner) for corner in whole(path).knuckles[1].outline]
     axis = Axis(np.mean(corners), (corners[1] - corners[0]) / CUTTING.core_length)
     return captured(cut_along(pixels_of(path), axis, (-4.5, 1.5), 2))
 

@@ -39,6 +39,13 @@ class Axis:
         corner = 0.5 + 0.5j  # whole coordinates are the centres of pixels, not their corners
         return Axis((self.origin + corner) * factor - corner, self.step * factor)
 
+    def part_of(self, image: Field, length: float, breadth: float) -> tuple["Axis", Field]:
+        """The part of the image around such a rectangle, and this axis within that part."""
+        corners, margin = np.array(self.corners(length, breadth)), 3  # for the interpolation
+        left, top = (max(int(each.min()) - margin, 0) for each in (corners.real, corners.imag))
+        right, bottom = (int(each.max()) + margin + 1 for each in (corners.real, corners.imag))
+        return Axis(self.origin - complex(left, top), self.step), image[top:bottom, left:right]
+
     def strip(
         self,
         image: Field,

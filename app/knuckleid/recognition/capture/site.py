@@ -80,8 +80,9 @@ class Site:
         # A warp only samples, so shrinking is left to a resize, which averages.
         excess = math.ceil(self.axis.width / CUTTING.density)
         along, density = (-CUTTING.length / 2, CUTTING.length / 2), excess * CUTTING.density
-        strip = self.axis.strip(photo, along, CUTTING.breadth, density, cv2.INTER_CUBIC)
-        grey = resize(to_grey(strip), 1 / excess).astype(np.float32)
+        axis, part = self.axis.part_of(photo, CUTTING.length, CUTTING.breadth)
+        strip = axis.strip(to_grey(part), along, CUTTING.breadth, density, cv2.INTER_CUBIC)
+        grey = resize(strip, 1 / excess).astype(np.float32)
         skin = self._skin(len(grey), grey.shape[1])
         return np.asarray(cv2.convertScaleAbs(painted_over(grey, skin)), np.uint8)
 

@@ -28,11 +28,11 @@ class Spreads:
     left: float = 0.08  # from a pose's level: the fingers have left it
     moved: float = 0.15  # and this far, in two frames, they have moved
     usual: float = 0.3  # the quantile of a pose's readings that is its level; moves dilute them
-    between: float = 0.17  # a pose in between lies this share of the range from both ends
+    between: float = 0.18  # a pose in between lies this share of the range from both ends
     beyond_noise: float = 4  # and so many times the usual change from frame to frame in a pose
-    beyond_sway: float = 0.7  # and the range of slenderness: a sheet's spread sways 0.65 as much
-    moment: float = 0.3  # seconds before and after it, in which a sheet hardly sways
-    most: float = 0.7  # and fingers cover this share of the range
+    sway: float = 0.5  # plus so much of that frame's change in slenderness, which may be a tilt
+    moment: float = 0.5  # seconds before and after it, in which a sheet hardly sways
+    most: float = 0.6  # and fingers cover this share of the range
 
 
 SPREADS = Spreads()
@@ -55,15 +55,16 @@ def range_of(values: Sequence[float]) -> tuple[float, float]:
 def passes_between(readings: Sequence[Reading]) -> bool:
     """Whether a frame caught the fingers on their way, by both measures. Two pictures give none."""
     times, spreads, openings, slenderness = np.array(readings).T
-    sway = SPREADS.beyond_sway * np.ptp(levels_of(slenderness.tolist()))
-    return bool((_on_the_way(times, spreads, sway) & _on_the_way(times, openings)).any())
+    sway = SPREADS.sway * np.abs(slenderness - np.median(slenderness))
+    is_between = _on_the_way(times, spreads, sway) & _on_the_way(times, openings, 0 * sway)
+    return bool(is_between.any())
 
 
-def _on_the_way(times: Field, values: Field, sway: float = 0) -> Field:
+def _on_the_way(times: Field, values: Field, sway: Field) -> Field:
     """Clear of both poses, and of the frames around it, within a move from one to the other."""
     low, high = range_of(values.tolist())
     noise = np.quantile(np.abs(np.diff(values)), SPREADS.usual)
-    margin = max(SPREADS.between * (high - low), SPREADS.left, SPREADS.beyond_noise * noise, sway)
+    margin = max(SPREADS.between * (high - low), SPREADS.beyond_noise * noise) + sway
     ahead, rise = times - times[:, None], values - values[:, None]
     is_moving = np.zeros(len(values), bool)
     for sign in (1, -1):

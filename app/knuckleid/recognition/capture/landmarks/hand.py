@@ -81,7 +81,7 @@ class Hand:
         """Its fingers' length over its breadth. The shortest may be folded, and is left out."""
         return float(np.sort(self.lengths)[1:].mean()) / self.breadth
 
-    @property
+    @cached_property
     def tilt(self) -> float:
         """In degrees, between the camera's axis and the normal of the fingers' plane."""
         points = self.points[5:] - self.points[5:].mean()
@@ -104,9 +104,13 @@ class Hand:
 
     def axis(self, finger: int, landmark: int = MAJOR) -> Axis:
         """From that landmark towards the hand, with the width that such a finger usually has."""
-        heading = cmath.phase(self.fingers[finger] @ (1, 1, -1, -1))
+        heading = self._headings[finger]
         width = max(PROPORTIONS.widths[finger] * self.size, 1)
         return Axis(complex(self.fingers[finger, landmark]), cmath.rect(width, heading))
+
+    @cached_property
+    def _headings(self) -> list[float]:
+        return [cmath.phase(each) for each in self.fingers @ (1, 1, -1, -1)]
 
     def enlarged(self, factor: float) -> Self:
         corner = 0.5 + 0.5j

@@ -14,8 +14,8 @@ from knuckleid.recognition.capture.knuckle import Knuckle
 from knuckleid.recognition.capture.nails import nail_odds
 from knuckleid.recognition.capture.outline.fingers import Finger, trace_finger, tracing_layers
 from knuckleid.recognition.capture.outline.silhouette import Silhouette
-from knuckleid.recognition.capture.outline.skin import is_on_plain_ground, skin_map
-from knuckleid.recognition.capture.quality import MEASURING, measure
+from knuckleid.recognition.capture.outline.skin import is_on_plain_ground, skin_maps
+from knuckleid.recognition.capture.quality import MEASURING, Quality, measure
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.capture.site import CUTTING, Site
 
@@ -25,7 +25,7 @@ class CloseUps:
     """Lengths and strengths are in finger widths."""
 
     # A finger's width over the silhouette's radius: for several that touch, and for a lone one.
-    width_guesses: tuple[float, ...] = (0.75, 1.7)
+    width_guesses: tuple[float, ...] = (0.7, 1.1, 1.7)
     least_traceable: float = 4  # pixels of the overview
     usual_most_length: float = 6  # a longer thing is a sliver of shadow, or a pen
     tipless_merit: float = 0.5  # a finger that leaves the picture is also found backwards
@@ -38,7 +38,9 @@ class CloseUps:
     web_weight: float = 0.55  # not more, because a trace can overshoot the web or stop at a ring
     place_spread: float = 0.6  # the minor knuckle, creased too, lies about 1.5 nearer to the tip
     nearest_major: float = 1.85  # from the tip; a nearer joint is the minor one
-    least_direction: float = 0.04  # many things are shaped like a finger, but lack its creases
+    least_direction: tuple[float, float] = (0.2, 0.04)  # without the tip in view, and with it
+    most_edge_per_contrast: float = 4  # 98 knuckles in 100 have less
+    least_evenness: float = 0.18  # knuckles have 0.2 or more
     witnesses: int = 3  # fingertips that make a palm; one pale nail can be as smooth as a pad
     palm_odds: float = -1
     dim_brightness: float = 0.12  # a lit hand on a dark ground has a stronger edge than this
@@ -50,17 +52,19 @@ CLOSE_UPS = CloseUps()
 
 
 def knuckles_in_close_up(picture: Picture) -> tuple[Knuckle, ...] | Retake:
-    skin = skin_map(picture.overview)
-    silhouette = Silhouette.of(skin)
-    found: tuple[Knuckle, ...] | Retake = Retake.NO_HAND
-    if is_on_plain_ground(picture.overview, skin):
-        fingers = _fingers(silhouette, tracing_layers(picture.overview, skin))
-        if any(map(_is_clear, fingers)):
-            found = _on_fingers(fingers, picture)
-        elif silhouette.sides_touched >= 2:
-            found = Retake.CUT_OFF
+    skins = skin_maps(picture.overview)
+    plain = [skin for skin in skins if is_on_plain_ground(picture.overview, skin)]
+    traced = [
+        _fingers(Silhouette.of(skin), tracing_layers(picture.overview, skin)) for skin in plain
+    ]
+    fingers = max(traced, key=lambda each: sum(map(_merit, each)), default=[])
+    found = _on_fingers(clear, picture) if (clear := list(filter(_is_clear, fingers))) else None
+    if isinstance(found, tuple):
+        return found
+    silhouette = Silhouette.of(skins[0])
+    shape = Retake.CUT_OFF if plain and silhouette.sides_touched >= 2 else Retake.NO_HAND
     # Bad light spoils the outline too, so it is the likelier cause of whatever went wrong.
-    return (_fault_of_light(picture, silhouette) or found) if isinstance(found, Retake) else found
+    return _fault_of_light(picture, silhouette) or found or shape
 
 
 def _fingers(silhouette: Silhouette, layers: Field) -> list[Finger]:
@@ -109,9 +113,18 @@ def _on_finger(finger: Finger, picture: Picture) -> Knuckle | Retake:
         return Retake.CUT_OFF
     site = Site(finger.axis_at(joint.place), finger.centres, finger.widths, joint.bare)
     found = site.knuckle(picture)
-    if isinstance(found, Knuckle) and found.quality.direction < CLOSE_UPS.least_direction:
+    if isinstance(found, Knuckle) and not _is_creased_skin(found.quality, finger.has_tip):
         return Retake.NO_KNUCKLE
     return found
+
+
+def _is_creased_skin(quality: Quality, has_tip: bool) -> bool:
+    """Many things in a room are shaped like one finger, but lack its creases."""
+    return (
+        quality.direction > CLOSE_UPS.least_direction[has_tip]
+        and quality.edge < CLOSE_UPS.most_edge_per_contrast * quality.contrast
+        and quality.evenness > CLOSE_UPS.least_evenness
+    )
 
 
 def _expected_joint(finger: Finger) -> tuple[float, float]:

@@ -28,7 +28,7 @@ OUTLINING = Outlining()
 @dataclass(frozen=True)
 class Silhouette:
     outlines: tuple[Points, ...]
-    radius: float  # of the largest circle inside: half the breadth of the hand, or of a lone finger
+    radius: float  # of the largest circle inside: half the breadth of the fingers that touch
     mask: Field  # 1 inside the outlines
 
     @classmethod
@@ -39,10 +39,10 @@ class Silhouette:
         least_area = OUTLINING.min_piece_share * max(map(cv2.contourArea, largest), default=0)
         pieces = [piece for piece in largest if cv2.contourArea(piece) > least_area]
         filled = cv2.drawContours(np.zeros_like(mask), pieces, -1, (1,), cv2.FILLED)
-        depth = cv2.distanceTransform(filled, cv2.DIST_L2, cv2.DIST_MASK_3)
+        depth = cv2.distanceTransform(np.pad(filled, 1), cv2.DIST_L2, cv2.DIST_MASK_3)
         return cls(
             outlines=tuple(piece[:, 0, 0] + 1j * piece[:, 0, 1] for piece in pieces),
-            radius=min(float(depth.max()), min(mask.shape)),
+            radius=float(depth.max()),
             mask=filled,
         )
 

@@ -15,6 +15,7 @@ class Ground:
     """A room is full of shapes that pass for a finger, so only a plain ground is searched."""
 
     survey_stride: int = 4  # every fourth pixel is plenty for a median
+    redness_of_skin: tuple[float, float] = (-0.4, 0.6)  # beyond lie sleeves and nail polish
     level: float = 0.4  # of the skin map
     margin: int = 15  # pixels around the skin, where its edge and its shadow lie
     band: tuple[float, float] = (1, 3)  # pixels; detail finer than this is the sensor's noise
@@ -24,15 +25,21 @@ class Ground:
 GROUND = Ground()
 
 
-def skin_map(overview: Pixels) -> Field:
-    """About 0 on the ground and 1 on skin: the distance from the colour of the picture's rim."""
+def skin_maps(overview: Pixels) -> list[Field]:
+    """Guesses at where the fingers are: about 0 on the ground and 1 on skin."""
     logs = colour_logs(overview)
+    # For where a deep shadow or a dark nail stands out more than the skin does.
+    redness = np.clip(cv2.transform(logs, REDNESS), *GROUND.redness_of_skin)
+    return [_two_levels(_distance_from_rim(logs)), _two_levels(redness)]
+
+
+def _distance_from_rim(logs: Field) -> Field:
     rim = np.concatenate([logs[0], logs[-1], logs[:, 0], logs[:, -1]])[:: GROUND.survey_stride]
     redness = rim @ REDNESS[0]
     # In a close-up, skin can take up most of the rim. It is then the redder part.
     ground = np.median(rim[redness <= np.median(redness) + 1e-3], axis=0)
     offsets = cv2.transform(logs, np.column_stack([OPPONENTS, -OPPONENTS @ ground]))
-    return _two_levels(np.sqrt(cv2.transform(offsets * offsets, np.ones((1, 3)))))
+    return np.sqrt(cv2.transform(offsets * offsets, np.ones((1, 3))))
 
 
 def is_on_plain_ground(overview: Pixels, skin: Field) -> bool:
