@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
+import numpy as np
+
 from knuckleid.anatomy import Position
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.images import Crop
@@ -16,6 +18,9 @@ TURNS = (0, -9, 9)
 # A pose is an index into this: each turn, as is and upside down.
 POSES = tuple(turn + way_up for turn in TURNS for way_up in (0, 180))
 UPRIGHT = 0
+# Fingers that touch are up to a fifth narrower by their outline than by landmarks. Version 0.1.0
+# cut all crops by the outline, as close-ups still are.
+OUTLINE_ZOOM = 1.16
 
 
 class _Turned:
@@ -43,6 +48,13 @@ class Probe:
     def reflected(self) -> "Probe":
         """Its creases mirrored, but taken for the same finger: a stranger of just its kind."""
         return Probe(self.mirrored.crop, self.position)
+
+    @cached_property
+    def rescaled(self) -> "Probe":
+        """At the scale that the other finder tends to give the same finger."""
+        zoom = OUTLINE_ZOOM if self.position else 1 / OUTLINE_ZOOM
+        zoomed = moved(self.crop.astype(np.float32), 0, zoom)
+        return Probe(zoomed.clip(0, 255).astype(np.uint8), self.position)
 
     @cached_property
     def _upright(self) -> Field:

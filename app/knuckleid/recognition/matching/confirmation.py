@@ -1,5 +1,6 @@
 """How alike a probe and a template are: a coarse search for the pose, then a fine match."""
 
+import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -36,6 +37,11 @@ class Alignment(NamedTuple):
 def pair_score(probe: Probe, template: Template) -> float:
     """A stranger's knuckle reaches a score of s at most once in 10 ** s tries."""
     return KNUCKLE_LINE.score(knuckle_gain(probe, template))
+
+
+def score_across_finders(probe: Probe, template: Template) -> float:
+    """`pair_score` where one crop may have been cut by landmarks and the other by an outline."""
+    return max(pair_score(each, template) for each in (probe, probe.rescaled)) - math.log10(2)
 
 
 def knuckle_gain(probe: Probe, template: Template) -> float:

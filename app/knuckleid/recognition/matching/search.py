@@ -5,7 +5,11 @@ from dataclasses import replace
 
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Pictures, Probe, is_hand
-from knuckleid.recognition.matching.confirmation import near_alignment, pair_score
+from knuckleid.recognition.matching.confirmation import (
+    near_alignment,
+    pair_score,
+    score_across_finders,
+)
 from knuckleid.recognition.matching.decision import (
     BEYOND_DOUBT,
     Comparison,
@@ -72,6 +76,8 @@ class Search:
         self, picture: int, mirrored: bool, samples: Samples, round_: Round
     ) -> Iterator[Comparison]:
         for knuckle, probe in enumerate(self._probes(picture, mirrored) if len(samples) else ()):
+            is_mixed = probe.position or len(samples.unplaced) < len(samples)
+            score_of = score_across_finders if is_mixed else pair_score
             nearest = shortlist(self._model, probe, samples, round_)
             templates = self._templates.get(entry.sample_id for entry in nearest)
             best_poses = {
@@ -86,7 +92,7 @@ class Search:
                 best_poses.values(), round_, SCREENING.promising_gain
             ):
                 if (probe, sample) not in self._scores:
-                    self._scores[probe, sample] = pair_score(probe, templates[sample])
+                    self._scores[probe, sample] = score_of(probe, templates[sample])
                 score = self._scores[probe, sample]
                 yield Comparison(subject, sample, score, picture, knuckle, mirrored)
 
