@@ -82,6 +82,12 @@ class Challenge:
         return len(self._onsets) / len(self._slots)
 
     @property
+    def awaits_last_move(self) -> bool:
+        """Its prompt has gone out, with the reply to an earlier frame."""
+        is_asked = self._asked_at is not None and self._readings[-1].at > self._asked_at
+        return is_asked and len(self._onsets) == len(self._slots) - 1
+
+    @property
     def is_done(self) -> bool:
         """Every move has been made, and the last has gone half of the way."""
         if len(self._onsets) < len(self._slots):

@@ -48,6 +48,11 @@ class Ending:
     recognition: Recognition
     failure: Failure | None
 
+    @property
+    def subject(self) -> int | None:
+        result = self.recognition.result
+        return None if isinstance(result, Retake) else result.subject
+
 
 class Presentation:
     """Feed it from one thread at a time."""
@@ -66,6 +71,7 @@ class Presentation:
         self._first: Frame | None = None
         self._challenge: Challenge | None = None
         self._seen_at = 0.0
+        self._foreseen: Ending | None = None
         self._terms: dict[int, Terms] = {}
         self._lengthened_for: set[int] = set()
         self._second_chances = PATIENCE.second_chances
@@ -85,6 +91,9 @@ class Presentation:
                 return self._ending(failure)
             if challenge.is_done and (ending := self._judge(challenge)):
                 return ending
+            # While the person reacts, so that the door opens as soon as they have moved.
+            if challenge.awaits_last_move and self._foreseen is None:
+                self._foreseen = self._by_poses(challenge)
         advice = GOOD.fault_of_pose(frame.hand) if frame else Retake.NO_HAND
         return Guidance(challenge.prompt, advice, challenge.progress)
 
@@ -104,9 +113,10 @@ class Presentation:
 
     def _judge(self, challenge: Challenge) -> Ending | None:
         """None if it has asked for further moves."""
-        ending = self._ending(None)
-        result = ending.recognition.result
-        if isinstance(result, Retake) or (subject := result.subject) is None:
+        ending, self._foreseen = self._foreseen, None
+        if ending is None or ending.failure or ending.subject is None:
+            ending = self._by_poses(challenge)
+        if (subject := ending.subject) is None:
             return ending
         # Asked only now, or another hand could be shown first to get the short challenge.
         if subject not in self._lengthened_for and (failures := self._terms_of(subject).failures):
@@ -114,15 +124,22 @@ class Presentation:
             moves = min(failures * PATIENCE.moves_per_failure, PATIENCE.most_further_moves)
             challenge.lengthen(moves)
             return None
+        if ending.failure and self._second_chances:
+            self._second_chances -= 1
+            challenge.lengthen(1, at_once=True)
+            return None
+        return ending
+
+    def _by_poses(self, challenge: Challenge) -> Ending:
+        """Whose hand it is, and whether the poses so far are those of that hand, alive."""
+        ending = self._ending(None)
+        if (subject := ending.subject) is None:
+            return ending
         failure = fault_of_poses(
             self._album.by_pose(*challenge.range),
             lambda frame, is_moving: self._shows(frame, subject, is_moving),
         )
         failure = failure or (None if challenge.has_passed_between else Failure.JUMPED)
-        if failure and self._second_chances:
-            self._second_chances -= 1
-            challenge.lengthen(1, at_once=True)
-            return None
         return replace(ending, failure=failure)
 
     def _ending(self, failure: Failure | None) -> Ending:
