@@ -12,6 +12,7 @@ from knuckleid.anatomy import Position
 from knuckleid.errors import TooFewSamplesError
 from knuckleid.progress import Progress
 from knuckleid.recognition.capture.images import Crop
+from knuckleid.recognition.features.creases import GRID_HEIGHT, GRID_WIDTH
 from knuckleid.recognition.features.model import SHORT_MASK, FeatureModel
 from knuckleid.recognition.selection import mmboa
 from knuckleid.recognition.training.examples import (
@@ -142,11 +143,13 @@ def _fit(knuckles: list[FingerClass], rng: np.random.Generator, progress: Progre
     """The model with every feature."""
     samples = sum(len(knuckle.surfaces) for knuckle in knuckles)
     copies = max(PLAN.fewest_copies, PLAN.fewest_rows // samples)
-    grids, classes = [], []
+    grids = np.empty((samples * (1 + copies), GRID_HEIGHT, GRID_WIDTH), np.int32)
+    classes: list[int] = []
     for label, knuckle in enumerate(knuckles):
         progress("preparing", 0.1 + 0.3 * label / len(knuckles))
         for surface in knuckle.surfaces:
-            grids += [grid_of(surface), *(jittered_grid(surface, rng) for _ in range(copies))]
-            classes += [label] * (1 + copies)
+            new = [grid_of(surface), *(jittered_grid(surface, rng) for _ in range(copies))]
+            grids[len(classes) : len(classes) + len(new)] = new
+            classes += [label] * len(new)
     progress("fitting", 0.4)
-    return fit_model(np.array(grids), classes)
+    return fit_model(grids, classes)

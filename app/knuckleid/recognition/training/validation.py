@@ -61,9 +61,7 @@ class Validation:
 
     def fitness(self, model: FeatureModel, guide: FeatureModel) -> MarginFitness:
         """Over the features of `model`. Each candidate meets the shift that `guide` finds best."""
-        nearness = self._nearness(guide)
-        nearness[self._rows, self._answers] = np.iinfo(nearness.dtype).max
-        candidates = np.argsort(-nearness, axis=1)[:, : 1 + PROBING.rivals]
+        candidates = self._candidates(guide)
         references, guiding_references = (m.features(self._references) for m in (model, guide))
         views = []
         for probe, rows in zip(self._probes, candidates, strict=True):
@@ -72,6 +70,12 @@ class Validation:
             views.append(model.shifted_features(probe)[:, cosines.argmax(axis=1)].T)
         is_right = candidates == self._answers[:, None]
         return MarginFitness(np.array(views), references, candidates, is_right)
+
+    def _candidates(self, model: FeatureModel) -> NDArray[np.intp]:
+        """For each probe, its own reference and then the nearest wrong ones."""
+        nearness = self._nearness(model)
+        nearness[self._rows, self._answers] = np.iinfo(nearness.dtype).max
+        return np.array([np.argsort(-row)[: 1 + PROBING.rivals].copy() for row in nearness])
 
     def _ahead(self, model: FeatureModel) -> NDArray[np.intp]:
         """How many wrong references are nearer to each probe than its own."""
