@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.reading import capture
 from knuckleid.recognition.capture.site import CUTTING
+from knuckleid.recognition.enrolling import fault_for_enrolment
 from tests.capture.door import Door
 from tests.capture.pictures import (
     CHANGES,
@@ -68,6 +69,11 @@ def test_changed_crops_pass_whole(change):
         length, breadth = max(changed.shape[:2]), min(changed.shape[:2])  # in both sets
         rows, columns = result.knuckles[0].crop.shape
         assert columns / rows == pytest.approx(length / breadth, abs=0.02), path
+
+
+def test_no_real_crop_is_taken_for_a_regular_pattern():
+    paths = sorted(DATA.glob("polyu/*/*"))[::5] + sorted(DATA.glob("contactless/*/*"))
+    assert [path for path in paths if fault_for_enrolment(capture(path.read_bytes()))] == []
 
 
 def test_contactless_crops_pass_at_twice_the_brightness():
