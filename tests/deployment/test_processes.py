@@ -42,8 +42,8 @@ def test_the_processes_share_no_file_that_a_cleaner_could_remove(serve):
     replica = serve(*TWO, "--no-worker")
     assert replica.admin.get("/readyz").is_success
     for process in replica.children("api.server.process"):
-        shared = {it.path for it in process.memory_maps(grouped=False) if "s" in it.perms}
-        named = {path for path in shared if Path(path).exists() and "gconv" not in path}
+        shared = {it.path for it in process.memory_maps(grouped=False) if it.perms == "rw-s"}
+        named = {path for path in shared if Path(path).exists()}
         assert {Path(path).parent for path in named} <= {replica.settings.data_dir}
 
 
