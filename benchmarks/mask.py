@@ -25,7 +25,7 @@ from knuckleid.recognition.features.tiles import Words, to_words
 from knuckleid.recognition.matching.index import similarities
 from knuckleid.recognition.selection import SelectionProblem, gwo, mmboa
 from knuckleid.recognition.training.examples import grid_of
-from knuckleid.recognition.training.fitting import PLAN, fit, train
+from knuckleid.recognition.training.fitting import SAMPLING, fit, train
 from knuckleid.recognition.training.short_mask import Choice
 
 ENROLLED, FIRST_PROBE = 3, 7
@@ -48,7 +48,7 @@ def models(crops: Sequence[Crop], seed: int) -> Iterator[tuple[str, FeatureModel
     full, validation, _ = fit(crops, subjects, seed=seed)
     for size in SIZES:
         choice = Choice.of(full, validation, size)
-        found = mmboa(choice.problem, PLAN.generations, seed=seed)
+        found = mmboa(choice.problem, SAMPLING.generations, seed=seed)
         for name, mask in {
             "leading": choice.problem.seeds[0],
             "MMBOA_mr": found.mask,

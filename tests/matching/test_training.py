@@ -13,7 +13,7 @@ from knuckleid.recognition.features.model import SHORT_MASK, FeatureModel
 from knuckleid.recognition.features.tiles import to_values
 from knuckleid.recognition.training import symmetry
 from knuckleid.recognition.training.examples import FingerClass, grid_of, knuckles_of, with_mirrors
-from knuckleid.recognition.training.fitting import PLAN, choose_samples, fit, train
+from knuckleid.recognition.training.fitting import SAMPLING, choose_samples, fit, train
 from knuckleid.recognition.training.short_mask import completed, leading
 from knuckleid.recognition.training.symmetry import with_mirrored_grids
 from tests.matching.changes import shifted
@@ -136,5 +136,5 @@ def test_a_hands_samples_are_grouped_by_their_position_and_aligned():
 def test_a_large_gallery_is_trained_on_a_bounded_set_of_whole_subjects():
     subject_of = {sample: sample // 3 for sample in range(30_000)}
     chosen = choose_samples(subject_of)
-    assert len(set(chosen)) == PLAN.most_samples
+    assert len(set(chosen)) == SAMPLING.most_samples
     assert set(Counter(subject_of[sample] for sample in chosen).values()) == {3}

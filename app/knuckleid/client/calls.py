@@ -23,7 +23,7 @@ from knuckleid.client.arguments import (
     number,
     subject_name,
 )
-from knuckleid.client.decisions import Admission, BooleanAnswer, BooleanVerdict
+from knuckleid.client.decisions import BooleanAdmission, BooleanAnswer, BooleanVerdict
 from knuckleid.client.live import Live, open_live
 from knuckleid.client.requests import Requester, Result
 from knuckleid.errors import UnavailableError, UnreachableError
@@ -237,11 +237,13 @@ class Client:
     def list_groups(self) -> Iterator[s.Group]:
         return self._api.pages(s.Page[s.Group], self._path("groups"))
 
-    def check_admission(self, subject_id: str, door: str, at: datetime | None = None) -> Admission:
+    def check_admission(
+        self, subject_id: str, door: str, at: datetime | None = None
+    ) -> BooleanAdmission:
         """May this subject pass this door, now or at that time? True only if so."""
         path = self._subject(subject_id, "admission")
         params = {"door": door} | ({"at": at.isoformat()} if at else {})
-        return self._api.fetch(Admission, "GET", path, params=params)
+        return self._api.fetch(BooleanAdmission, "GET", path, params=params)
 
     def read_card_holder(self, card: str) -> s.Subject:
         return self._api.fetch(s.Subject, "GET", self._path("cards", card_name(card)))

@@ -25,6 +25,6 @@ class BooleanReply(LiveReply):
         return bool(self.answer or self.enrolment)
 
 
-class Admission(schemas.Admission):
+class BooleanAdmission(schemas.Admission):
     def __bool__(self) -> bool:
         return self.allowed

@@ -18,14 +18,14 @@ FIXED_RATES = (1e-1, 1e-2, 1e-3, 1e-4)
 
 
 @dataclass(frozen=True)
-class Side:
+class Half:
     """The genuine or the impostor half of a contest."""
 
     scores: Values
     people: People
 
-    def take(self, rows: NDArray[np.bool_]) -> "Side":
-        return Side(self.scores[rows], self.people[rows])
+    def take(self, rows: NDArray[np.bool_]) -> "Half":
+        return Half(self.scores[rows], self.people[rows])
 
 
 def measure(experiment: Experiment) -> Results:
@@ -98,7 +98,7 @@ class _Figures:
             not_enrolled=[it.dataset.subjects[subject] for subject in not_enrolled],
         )
 
-    def _without_refusals(self, sides: list[Side]) -> TradeOff | None:
+    def _without_refusals(self, sides: list[Half]) -> TradeOff | None:
         compared = [side.take(side.scores != NO_SCORE) for side in sides]
         is_any_refused = self._experiment.survey.refused or any(NO_SCORE in s.scores for s in sides)
         has_both = all(len(side.scores) for side in compared)
@@ -109,13 +109,13 @@ class _Figures:
         open_sets = self._experiment.open_sets
         if not open_sets or not len((contest := open_sets[max(open_sets)]).genuine.images):
             return None, None
-        genuine, impostor = map(Side, open_set_scores(contest), map(self._people, contest))
+        genuine, impostor = map(Half, open_set_scores(contest), map(self._people, contest))
         rows = is_enrolled(self._experiment, contest.genuine)
         differs = rows.any() and not rows.all()
         of_enrolled = self._trade_off(genuine.take(rows), impostor) if differs else None
         return self._trade_off(genuine, impostor), of_enrolled
 
-    def _trade_off(self, genuine: Side, impostor: Side) -> TradeOff:
+    def _trade_off(self, genuine: Half, impostor: Half) -> TradeOff:
         scores = Scores(genuine.scores, impostor.scores)
         rates = [rate for rate in FIXED_RATES if rate * len(impostor.scores) >= 1]
 
@@ -146,8 +146,8 @@ class _Figures:
             is_kept=accepts is None or accepts.low <= rate,
         )
 
-    def _side(self, trial: Trial, met: Indices) -> Side:
-        return Side(trial.scores, People(self._people(trial).probe, self._person_of[met]))
+    def _side(self, trial: Trial, met: Indices) -> Half:
+        return Half(trial.scores, People(self._people(trial).probe, self._person_of[met]))
 
     def _people(self, trial: Trial) -> People:
         people = self._person_of[self._subject_of[trial.images]]

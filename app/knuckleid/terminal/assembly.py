@@ -12,7 +12,7 @@ from knuckleid.terminal.camera import Camera
 from knuckleid.terminal.cards import CardReader
 from knuckleid.terminal.display import Display, Line
 from knuckleid.terminal.door import Terminal
-from knuckleid.terminal.health import Health
+from knuckleid.terminal.health import Condition
 from knuckleid.terminal.outputs import Opener
 from knuckleid.terminal.signals import Buzzer, Cue, Lamps, Signal, Speaker
 from knuckleid.terminal.sources import Source
@@ -47,7 +47,7 @@ class Parts:
 @contextmanager
 def assembled(client: Client, parts: Parts, write: Callable[[Line], object]) -> Iterator[Terminal]:
     """The output comes last, so that at the end the door shuts before anything is waited for."""
-    health = Health()
+    health = Condition()
     cards = None
     if parts.card_reader:
         cards = CardReader(parts.card_reader, partial(health.report, DoorFault.CARD_READER))

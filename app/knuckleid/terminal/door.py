@@ -14,7 +14,7 @@ from knuckleid.schemas import Answer, Decision, DoorFault
 from knuckleid.terminal.camera import Camera, Frame
 from knuckleid.terminal.cards import CardReader
 from knuckleid.terminal.display import Display, Line
-from knuckleid.terminal.health import SERVICE, Health
+from knuckleid.terminal.health import SERVICE, Condition
 from knuckleid.terminal.outputs import Opener, OutputError
 from knuckleid.terminal.signals import Cue
 from knuckleid.terminal.trust import token_checker
@@ -44,7 +44,7 @@ class Terminal:
     opener: Opener | None
     cards: CardReader | None
     display: Display
-    health: Health
+    health: Condition
     public_keys: Path | None = None
 
     def __post_init__(self) -> None:

@@ -17,7 +17,7 @@ SERVICE = "service"  # the one part whose fault cannot be sent
 _POLL_SECONDS, _RETRY_SECONDS = 0.5, 5
 
 
-class Health:
+class Condition:
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
         self._unheard = {DoorFault.CAMERA.value, DoorFault.OUTPUT.value}

@@ -9,7 +9,7 @@ from knuckleid.evaluation.dataset import Dataset, Indices
 from knuckleid.evaluation.paper.bench import Bench, Pixels
 from knuckleid.evaluation.paper.fingers import TRAIN, FingerImages
 from knuckleid.evaluation.paper.measures import Matching, Means, Measures, average, measure
-from knuckleid.evaluation.paper.runs import Run, Seeds, Series, means, race
+from knuckleid.evaluation.paper.runs import MeasuredRun, Seeds, Series, means, race
 from knuckleid.evaluation.site import Enrolled
 from knuckleid.evaluation.trials import Trial, comparing, identifying, run_trials
 from knuckleid.progress import Progress
@@ -29,7 +29,7 @@ def pixel_controls(
     }
 
 
-def _same_size(bench: Bench, runs: Sequence[Run]) -> Means:
+def _same_size(bench: Bench, runs: Sequence[MeasuredRun]) -> Means:
     """For each run, other masks that keep as many features as it did."""
     eigen_first = np.arange(bench.n_features)
     places = {

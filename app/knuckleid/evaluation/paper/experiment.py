@@ -13,7 +13,7 @@ from knuckleid.evaluation.paper.controls import pixel_controls, service_control
 from knuckleid.evaluation.paper.fingers import choose_fingers
 from knuckleid.evaluation.paper.measures import Means
 from knuckleid.evaluation.paper.published import TABLE_3, TABLE_4
-from knuckleid.evaluation.paper.runs import Run, Series, means, paired_test, race
+from knuckleid.evaluation.paper.runs import MeasuredRun, Series, means, paired_test, race
 from knuckleid.evaluation.protocol import distinct
 from knuckleid.progress import Progress
 
@@ -38,7 +38,7 @@ class Reproduction:
     by_users: dict[int, Means]  # table 4
     t_tests: dict[str, dict[str, float | None]]  # table 7
     controls: dict[str, Means]
-    runs: dict[str, list[Run]]
+    runs: dict[str, list[MeasuredRun]]
     seconds: dict[int, dict[str, float]]  # processor time of a run, by users
 
 

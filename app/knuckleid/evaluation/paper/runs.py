@@ -21,7 +21,7 @@ Seeds = Callable[[str], Iterator[int]]  # the same for every race; shows progres
 
 
 @dataclass(frozen=True)
-class Run(Measures):
+class MeasuredRun(Measures):
     seed: int | None
     evaluations: int
     mean_best_fitness: float  # the best so far, averaged over the generations
@@ -32,14 +32,14 @@ class Run(Measures):
 class Series:
     """One selector's runs. The time is kept apart, as the one thing that a seed does not fix."""
 
-    runs: list[Run] = field(default_factory=list)
+    runs: list[MeasuredRun] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
-    def add(self, bench: Bench, selector: MMBOA | GWO) -> Run:
+    def add(self, bench: Bench, selector: MMBOA | GWO) -> MeasuredRun:
         started = time.process_time()
         selector.fit(*bench.train)
         self.seconds.append(time.process_time() - started)
-        run = Run(
+        run = MeasuredRun(
             **asdict(bench.measure(selector.support_)),
             seed=selector.random_state,
             evaluations=selector.n_evaluations_,

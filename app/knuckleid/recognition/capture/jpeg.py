@@ -9,17 +9,17 @@ START, END, SCAN = b"\xff\xd8", b"\xff\xd9", b"\xff\xda"
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 
 
-class Segment(NamedTuple):
+class JpegSegment(NamedTuple):
     marker: bytes
     body: bytes
 
 
-def segments(content: bytes) -> Iterator[Segment]:
+def segments(content: bytes) -> Iterator[JpegSegment]:
     """The first picture's segments, with its end marker if it has one."""
     position = len(START)
     while found := _MARKER.search(content, position):
         position = found.end() + int.from_bytes(content[found.end() : found.end() + 2])
-        yield Segment(found[0], content[found.end() + 2 : position])
+        yield JpegSegment(found[0], content[found.end() + 2 : position])
         if found[0] == END:
             return
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from knuckleid.recognition.capture.retake import Retake
 from knuckleid.recognition.liveness.challenge import TIMING, Prompt
 from knuckleid.recognition.liveness.readings import SPREADS, Reading
-from knuckleid.recognition.liveness.tracking import Frame
+from knuckleid.recognition.liveness.tracking import TrackedFrame
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Arrival:
     def __init__(self) -> None:
         self._still_since: Reading | None = None
 
-    def wait(self, frame: Frame | None, at: float) -> Guidance | None:
+    def wait(self, frame: TrackedFrame | None, at: float) -> Guidance | None:
         """None once the hand is ready."""
         if frame is None:
             self._still_since = None

@@ -8,7 +8,7 @@ from knuckleid.recognition.liveness.arrival import Arrival, Guidance
 from knuckleid.recognition.liveness.challenge import Prompt
 from knuckleid.recognition.liveness.poses import POSES
 from knuckleid.recognition.liveness.readings import SPREADS
-from knuckleid.recognition.liveness.tracking import Frame, Tracker
+from knuckleid.recognition.liveness.tracking import TrackedFrame, Tracker
 from knuckleid.recognition.pipeline import Shot
 
 
@@ -27,8 +27,8 @@ class LiveEnrolment:
     def __init__(self) -> None:
         self._tracker, self._arrival = Tracker(), Arrival()
         self._sign = 0  # of the pose that is asked for; none before a hand has arrived
-        self._kept: list[Frame] = []
-        self._best: Frame | None = None
+        self._kept: list[TrackedFrame] = []
+        self._best: TrackedFrame | None = None
         self._held_since = 0.0
 
     def feed(self, content: bytes, at: float) -> Guidance | list[Shot]:
@@ -46,14 +46,14 @@ class LiveEnrolment:
         prompt = Prompt.SPREAD if self._sign > 0 else Prompt.TOGETHER
         return Guidance(prompt, reason, len(self._kept) / SITTING.holds)
 
-    def _is_in_pose(self, frame: Frame) -> bool:
+    def _is_in_pose(self, frame: TrackedFrame) -> bool:
         is_in_pose = not self._kept or (
             self._sign * (frame.spread - self._kept[-1].spread) > POSES.least_spread
         )
         self._best = self._best if is_in_pose else None
         return is_in_pose
 
-    def _hold(self, frame: Frame, at: float) -> Retake | None:
+    def _hold(self, frame: TrackedFrame, at: float) -> Retake | None:
         """Keep the sharpest frame once the pose has been held, or say what is wrong with it."""
         if self._best is None:
             self._best, self._held_since = frame, at

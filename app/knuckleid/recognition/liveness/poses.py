@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from knuckleid.recognition.liveness.challenge import Failure
 from knuckleid.recognition.liveness.readings import SPREADS
-from knuckleid.recognition.liveness.tracking import Frame
+from knuckleid.recognition.liveness.tracking import TrackedFrame
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,16 @@ POSES = Poses()
 class ByPose(NamedTuple):
     """For each pose, its sharpest frames, the best first."""
 
-    together: list[Frame]
-    between: list[Frame]
-    spread: list[Frame]
+    together: list[TrackedFrame]
+    between: list[TrackedFrame]
+    spread: list[TrackedFrame]
 
 
 class Album:
     def __init__(self) -> None:
-        self._frames: dict[int, Frame] = {}
+        self._frames: dict[int, TrackedFrame] = {}
 
-    def add(self, frame: Frame) -> None:
+    def add(self, frame: TrackedFrame) -> None:
         for kept in self._frames.values():
             kept.drop_pixels()
         place = round(frame.spread / POSES.bin_width)
@@ -51,11 +51,13 @@ class Album:
         return ByPose(*(frames[: POSES.tries] for frames in poses))
 
 
-def first_usable(frames: list[Frame]) -> Frame | None:
+def first_usable(frames: list[TrackedFrame]) -> TrackedFrame | None:
     return next((frame for frame in frames if frame.shot.probes), None)
 
 
-def fault_of_poses(poses: ByPose, is_same_hand: Callable[[Frame, bool], bool]) -> Failure | None:
+def fault_of_poses(
+    poses: ByPose, is_same_hand: Callable[[TrackedFrame, bool], bool]
+) -> Failure | None:
     """`is_same_hand` is also told whether the frame was taken in motion."""
     together = (frame for frame in poses.together if is_same_hand(frame, False))
     spread = (frame for frame in poses.spread if is_same_hand(frame, False))
@@ -71,7 +73,7 @@ def fault_of_poses(poses: ByPose, is_same_hand: Callable[[Frame, bool], bool]) -
     return None if any(is_same_hand(frame, True) for frame in poses.between) else Failure.JUMPED
 
 
-def _has_opened(closed: Frame, opened: Frame) -> bool:
+def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
     return (
         opened.spread - closed.spread > POSES.least_spread
         and abs(math.log(opened.hand.slenderness / closed.hand.slenderness)) < POSES.most_tilt

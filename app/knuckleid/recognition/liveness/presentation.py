@@ -11,7 +11,7 @@ from knuckleid.recognition.liveness.arrival import Arrival, Guidance
 from knuckleid.recognition.liveness.challenge import Challenge, Failure, Prompt
 from knuckleid.recognition.liveness.enrolment import LiveEnrolment
 from knuckleid.recognition.liveness.poses import Album, fault_of_poses, first_usable
-from knuckleid.recognition.liveness.tracking import Frame, Tracker
+from knuckleid.recognition.liveness.tracking import TrackedFrame, Tracker
 from knuckleid.recognition.matching.matcher import Matcher
 from knuckleid.recognition.pipeline import Recognition, Shot, doubt_about, match_shots
 
@@ -68,7 +68,7 @@ class Presentation:
         self._matcher, self._rate, self._claimed = matcher, rate, claimed
         self._terms_for, self._chance = terms_for, chance or random.SystemRandom()
         self._tracker, self._arrival, self._album = Tracker(), Arrival(), Album()
-        self._first: Frame | None = None
+        self._first: TrackedFrame | None = None
         self._challenge: Challenge | None = None
         self._seen_at = 0.0
         self._foreseen: Ending | None = None
@@ -101,7 +101,7 @@ class Presentation:
         """None if no prompt has been given. After one, hanging up is no free retry."""
         return self._ending(Failure.LOST) if self._challenge else None
 
-    def _begin(self, frame: Frame | None, at: float) -> Guidance | Ending:
+    def _begin(self, frame: TrackedFrame | None, at: float) -> Guidance | Ending:
         assert frame
         self._first, self._seen_at = frame, at
         if self._claimed and self._terms_of(self._claimed).is_exempt:
@@ -155,7 +155,7 @@ class Presentation:
         doubt = doubt_about(shots) if found.subject is None else None
         return Ending(Recognition(shots, doubt or found), failure)
 
-    def _shows(self, frame: Frame, subject: int, is_moving: bool) -> bool:
+    def _shows(self, frame: TrackedFrame, subject: int, is_moving: bool) -> bool:
         probes, rate = frame.shot.probes, PATIENCE.motion_rate if is_moving else PATIENCE.pose_rate
         return bool(probes) and self._matcher().verify([probes], subject, rate).subject == subject
 

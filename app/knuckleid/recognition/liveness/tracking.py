@@ -34,7 +34,7 @@ class Tracking:
 TRACKING = Tracking()
 
 
-class Frame:
+class TrackedFrame:
     """One frame with a hand in it. Its knuckles are cut only if they are needed."""
 
     def __init__(self, picture: Picture, hand: Hand) -> None:
@@ -84,7 +84,7 @@ class Tracker:
         self._looks_left: list[Look] = []
         self._frames = 0
 
-    def follow(self, content: bytes) -> Frame | None:
+    def follow(self, content: bytes) -> TrackedFrame | None:
         picture = read_picture(content)
         if self._last is None:
             hand = find_hand(picture.pixels, self._next_looks(picture.pixels))
@@ -94,7 +94,7 @@ class Tracker:
                 # The last box may cut a finger off, which would look like a pose in between.
                 hand = hand_in(picture.pixels, hand.box)
         self._last, self._scene = hand, None if hand else self._scene
-        return Frame(picture, hand) if hand else None
+        return TrackedFrame(picture, hand) if hand else None
 
     def _next_looks(self, pixels: Pixels) -> list[Look]:
         """An empty frame costs one look, and none once an unchanged scene has had them all.

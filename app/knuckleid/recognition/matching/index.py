@@ -31,7 +31,7 @@ Ids = NDArray[np.int64]
 Rows = NDArray[np.intp]
 
 
-class Table(NamedTuple):
+class SampleTable(NamedTuple):
     """Parallel arrays. A row is never used again, so that a search needs no lock."""
 
     ids: Ids
@@ -44,7 +44,7 @@ class Table(NamedTuple):
 class Hands:
     """The enrolled pictures of right hands, or of left ones."""
 
-    table: Table
+    table: SampleTable
     side: Side
     rows: Rows  # (hands, FINGERS)
 
@@ -61,7 +61,7 @@ class Hands:
 class Samples:
     """Some rows of a table. Choosing among them copies no vectors."""
 
-    def __init__(self, table: Table, rows: Rows) -> None:
+    def __init__(self, table: SampleTable, rows: Rows) -> None:
         self._table, self._rows = table, rows
 
     def __len__(self) -> int:
@@ -110,7 +110,7 @@ class Samples:
 class VectorIndex:
     def __init__(self, dimensions: int) -> None:
         ids, vectors = np.empty(0, np.int64), np.empty((0, dimensions // 4), np.int32)
-        self._table = Table(ids, ids, np.empty(0, np.int8), vectors)
+        self._table = SampleTable(ids, ids, np.empty(0, np.int8), vectors)
         self._used = 0  # the table's later rows are spare
         self._lock = threading.Lock()
         self._publish(np.arange(0))
@@ -126,7 +126,7 @@ class VectorIndex:
             rows = self._rows
             if self._used + len(ids) > len(self._table.ids):
                 length = 2 * (len(rows) + len(ids))
-                self._table = Table(*(_moved(column, rows, length) for column in self._table))
+                self._table = SampleTable(*(_moved(column, rows, length) for column in self._table))
                 self._used, rows = len(rows), np.arange(len(rows))
             table, new = self._table, slice(self._used, self._used + len(ids))
             table.ids[new], table.subjects[new], table.positions[new] = ids, subjects, positions

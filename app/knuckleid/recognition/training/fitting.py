@@ -28,7 +28,7 @@ from knuckleid.recognition.training.validation import Validation
 
 
 @dataclass(frozen=True)
-class Plan:
+class Sampling:
     """What a training takes, and how it divides it."""
 
     min_subjects: int = 2  # one to fit on and one to judge on
@@ -41,7 +41,7 @@ class Plan:
     generations: int = 30  # of MMBOA_mr
 
 
-PLAN = Plan()
+SAMPLING = Sampling()
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def choose_samples(subject_of: Mapping[int, int], seed: int = 0) -> list[int]:
     for sample_id in sorted(subject_of):
         samples_of[subject_of[sample_id]].append(sample_id)
     subjects = _shuffled(samples_of, f"chosen {seed}")
-    return [key for each in subjects for key in samples_of[each][-PLAN.most_samples_each :]][
-        : PLAN.most_samples
+    return [key for each in subjects for key in samples_of[each][-SAMPLING.most_samples_each :]][
+        : SAMPLING.most_samples
     ]
 
 
@@ -76,7 +76,7 @@ def train(
     choice = Choice.of(full, for_mask, SHORT_MASK)
     selection = mmboa(
         choice.problem,
-        PLAN.generations,
+        SAMPLING.generations,
         seed=seed,
         progress=lambda share: progress("selecting", 0.7 + 0.2 * share),
     )
@@ -105,9 +105,9 @@ def fit(
     seed: int = 0,
 ) -> tuple[FeatureModel, Validation, Validation]:
     """The model with every feature, and two searches among subjects that it has not seen."""
-    if (count := len(set(subjects))) < PLAN.min_subjects:
+    if (count := len(set(subjects))) < SAMPLING.min_subjects:
         raise TooFewSamplesError(
-            f"A training needs {PLAN.min_subjects} subjects, and there are {count}."
+            f"A training needs {SAMPLING.min_subjects} subjects, and there are {count}."
         )
     rng = np.random.default_rng(seed)
     progress("preparing", 0)
@@ -132,7 +132,7 @@ def _split(
     Much the same subjects stay unseen each time, so the active model has no head start on them.
     """
     subjects = _shuffled({knuckle.subject for knuckle in knuckles}, "unseen")
-    unseen_subjects = set(subjects[: math.ceil(PLAN.unseen_share * len(subjects))])
+    unseen_subjects = set(subjects[: math.ceil(SAMPLING.unseen_share * len(subjects))])
     seen = [each for each in knuckles if each.subject not in unseen_subjects]
     unseen = with_mirrors([each for each in knuckles if each.subject in unseen_subjects])
     unseen.sort(key=lambda knuckle: subjects.index(knuckle.subject))
@@ -142,7 +142,7 @@ def _split(
 def _fit(knuckles: list[FingerClass], rng: np.random.Generator, progress: Progress) -> FeatureModel:
     """The model with every feature."""
     samples = sum(len(knuckle.surfaces) for knuckle in knuckles)
-    copies = max(PLAN.fewest_copies, PLAN.fewest_rows // samples)
+    copies = max(SAMPLING.fewest_copies, SAMPLING.fewest_rows // samples)
     grids = np.empty((samples * (1 + copies), GRID_HEIGHT, GRID_WIDTH), np.int32)
     classes: list[int] = []
     for label, knuckle in enumerate(knuckles):

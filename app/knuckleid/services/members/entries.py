@@ -33,7 +33,7 @@ _RULES = {
 
 
 @dataclass
-class Entry:
+class MemberEntry:
     """One row: the values that it gives a subject, or the fault that keeps it from being used."""
 
     line: ListLine
@@ -48,8 +48,8 @@ def date_texts(lines: Sequence[ListLine]) -> set[str]:
     return {canonical(line.texts.get(each, "")) for line in lines for each in fields}
 
 
-def read(line: ListLine, dates: Dates) -> Entry:
-    entry = Entry(line, canonical(line.texts[ListField.ID]), fault=line.fault)
+def read(line: ListLine, dates: Dates) -> MemberEntry:
+    entry = MemberEntry(line, canonical(line.texts[ListField.ID]), fault=line.fault)
     if entry.fault:
         return entry
     values: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from knuckleid.labels import card_number, folded
 from knuckleid.schemas.members import Effect
-from knuckleid.services.members.entries import Entry
+from knuckleid.services.members.entries import MemberEntry
 from knuckleid.storage.subjects import FullSubjectRow
 from knuckleid.text import canonical, searchable
 
@@ -51,7 +51,9 @@ class Plan:
 
 
 def plan(
-    entries: Sequence[Entry], subjects: Sequence[FullSubjectRow], was_erased: Callable[[str], bool]
+    entries: Sequence[MemberEntry],
+    subjects: Sequence[FullSubjectRow],
+    was_erased: Callable[[str], bool],
 ) -> Plan:
     directory = _Directory(subjects, entries)
     steps = [_step(entry, directory, was_erased) for entry in _without_repeats(entries)]
@@ -67,7 +69,7 @@ def plan(
 class _Directory:
     """Finds a row's subject, also where a spreadsheet has changed the id's zeros or case."""
 
-    def __init__(self, subjects: Sequence[FullSubjectRow], entries: Sequence[Entry]) -> None:
+    def __init__(self, subjects: Sequence[FullSubjectRow], entries: Sequence[MemberEntry]) -> None:
         self._by_id = {canonical(each.external_id): each for each in subjects}
         self._by_id |= {each.external_id: each for each in subjects}
         listed = {entry.id for entry in entries}
@@ -76,7 +78,7 @@ class _Directory:
             lambda each: _loose(each.external_id),
         )
 
-    def find(self, entry: Entry) -> FullSubjectRow | None:
+    def find(self, entry: MemberEntry) -> FullSubjectRow | None:
         """Gives the entry a fault if it may or may not be a subject whom no other row names."""
         if subject := self._by_id.get(entry.id):
             return subject
@@ -101,7 +103,7 @@ def _loose(subject_id: str) -> str:
     return number[1] if (number := re.fullmatch(r"0*([0-9]+)(\.0+)?", text)) else text
 
 
-def _without_repeats(entries: Sequence[Entry]) -> list[Entry]:
+def _without_repeats(entries: Sequence[MemberEntry]) -> list[MemberEntry]:
     """Rows with one id count once if they agree. If not, none of them is used."""
     repeats: set[int] = set()
     for first, *others in _grouped((it for it in entries if it.id), lambda it: it.id).values():
@@ -114,7 +116,7 @@ def _without_repeats(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.line.number not in repeats]
 
 
-def _step(entry: Entry, directory: _Directory, was_erased: Callable[[str], bool]) -> Step:
+def _step(entry: MemberEntry, directory: _Directory, was_erased: Callable[[str], bool]) -> Step:
     subject = directory.find(entry)
     step = Step(
         entry.line.number, subject.external_id if subject else entry.id, subject, Effect.CREATED
