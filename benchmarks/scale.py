@@ -187,7 +187,10 @@ def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
     run("knuckleid", lambda _: index.samples, right)
 
     faiss.omp_set_num_threads(1)
+    started = time.thread_time()
     files = [inverted_file(by_hand[:, finger].astype(np.float32)) for finger in range(4)]
+
+    report("faiss, built for the right hands", seconds=time.thread_time() - started)
 
     def by_faiss(shot: Sequence[Probe]) -> Samples:
         found = []
@@ -198,7 +201,7 @@ def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
         return index.samples.take((len(POSITIONS) * hands[:, None] + np.arange(4)).ravel())
 
     nearest_hands.FIRST_PASS = usual._replace(share=1)
-    for lists in (4, 16, 64):
+    for lists in (1, 4, 16, 64):
         for file in files:
             file.nprobe = lists
         run(f"faiss, {lists} lists", by_faiss, right)

@@ -5,24 +5,36 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.util import CommandError
-from sqlalchemy import Connection, NullPool, Table, create_engine, func, inspect, select
+from sqlalchemy import (
+    Connection,
+    NullPool,
+    Table,
+    Text,
+    column,
+    create_engine,
+    func,
+    inspect,
+    select,
+    table,
+)
 
 from knuckleid.errors import SetupError
 from knuckleid.storage.database import Database
 from knuckleid.storage.files import descriptor_of
 
 _PACKAGE = Path(__file__).parents[1]
+# A wheel holds the migrations inside the package; a checkout has them at its root.
+_INSTALLED = _PACKAGE / "migrations"
+_SCRIPTS = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parents[1] / "migrations"
 _VERSION_TABLE = "alembic_version"
 _ADVISORY_LOCK = 0x6B6E75636B6C65  # any number will do: "knuckle"
 
 
 def migrate(database: Database) -> None:
     with changing_schema(database) as db:
-        upgrade(db)
+        newest = max(script.name for script in _SCRIPTS.glob("versions/[0-9]*.py"))
+        if revision(db) != newest.partition("_")[0]:
+            upgrade(db)
 
 
 @contextmanager
@@ -36,14 +48,23 @@ def changing_schema(database: Database) -> Iterator[Connection]:
 
 
 def upgrade(db: Connection, to: str = "head") -> None:
+    # Imported here, since it would add 10 MB to every process, and most have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
     try:
-        command.upgrade(_alembic_config(db), to)
+        command.upgrade(config, to)
     except CommandError as error:
         raise SetupError(f"A newer version of knuckleid made this data: {error}") from error
 
 
 def revision(db: Connection) -> str | None:
-    return MigrationContext.configure(db).get_current_revision()
+    if not inspect(db).has_table(_VERSION_TABLE):
+        return None
+    return db.scalar(select(column("version_num", Text)).select_from(table(_VERSION_TABLE)))
 
 
 def table_names(at_revision: str) -> list[str]:
@@ -54,18 +75,9 @@ def table_names(at_revision: str) -> list[str]:
 
 
 def drop(db: Connection, schema: Sequence[Table]) -> None:
-    for table in reversed(schema):
-        table.drop(db)
+    for each in reversed(schema):
+        each.drop(db)
     db.exec_driver_sql(f"DROP TABLE {_VERSION_TABLE}")
-
-
-def _alembic_config(db: Connection) -> Config:
-    # A wheel holds the migrations inside the package; a checkout has them at its root.
-    installed = _PACKAGE / "migrations"
-    scripts = installed if installed.is_dir() else _PACKAGE.parents[1] / "migrations"
-    config = Config(attributes={"connection": db})
-    config.set_main_option("script_location", str(scripts).replace("%", "%%"))
-    return config
 
 
 def _create_file(database: Database) -> None:
