@@ -65,6 +65,7 @@ def console(*folders: str) -> None:
                 for name in PAGES:
                     page.goto("about:blank")
                     page.goto(f"{address}#/default/{name}")
+                    page.get_by_role("navigation").wait_for()
                     while not (ended := page.evaluate(_LOADED)):
                         time.sleep(0.05)
                     print(folder, name, f"{ended:.0f} ms", flush=True)

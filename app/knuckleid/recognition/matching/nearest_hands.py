@@ -30,12 +30,13 @@ from knuckleid.recognition.matching.index import (
 
 
 class FirstPass(NamedTuple):
-    share: int = 64  # it passes one hand in so many
+    share: int = 32  # it passes one hand in so many
     fewest: int = 512  # and at least so many
 
 
 FIRST_PASS = FirstPass()
 _WIDTH = 2 * LANES  # the shifts of the first pass, after one query of zeros
+_AHEAD = 4  # hands, for whose vectors to come from memory in time
 
 
 def _likely_shifts() -> NDArray[np.intp]:
@@ -116,6 +117,21 @@ def _largest(_context: Any, tile: Any) -> Any:
     return types.int32(tile), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_context: Any, words: Any, place: Any) -> Any:
+    """Start to fetch `words.flat[place]` into the cache. Any place is safe."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        data = context.make_array(words)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(each) for each in (0, 3, 1)]  # to read, to keep, data
+        signature = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
+        prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, *options])
+
+    return types.void(words, types.intp), generate
+
+
 @kernel
 def _narrow_similarities(queries: Words, vectors: Words, rows: Rows) -> Words:
     """(hands, FINGERS): the largest product with any query, or 0.
@@ -128,7 +144,10 @@ def _narrow_similarities(queries: Words, vectors: Words, rows: Rows) -> Words:
         a, b = max(rows[hand, 0], 0), max(rows[hand, 1], 0)
         c, d = max(rows[hand, 2], 0), max(rows[hand, 3], 0)
         index = middle = ring = little = tile_for(0)
+        # The other side's hands lie in between, so the processor does not foresee the next.
+        ahead = rows[min(hand + _AHEAD, len(rows) - 1), 0] * len(queries)
         for word in range(len(queries)):
+            _prefetch(vectors, ahead + FINGERS * word)
             at = word * FINGERS * _WIDTH
             index = add_products(index, queries, at, LANES, vectors[a, word])
             middle = add_products(middle, queries, at + _WIDTH, LANES, vectors[b, word])
