@@ -201,7 +201,7 @@ def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
         return index.samples.take((len(POSITIONS) * hands[:, None] + np.arange(4)).ravel())
 
     nearest_hands.FIRST_PASS = usual._replace(share=1)
-    for lists in (1, 4, 16, 64):
+    for lists in (4, 16, 64, 128, 256):
         for file in files:
             file.nprobe = lists
         run(f"faiss, {lists} lists", by_faiss, right)
