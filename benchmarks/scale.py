@@ -122,30 +122,29 @@ def serve(frames: Frames, folder: Path) -> None:
 
 
 def train(frames: Frames, folder: Path) -> None:
-    """Generated samples have no crops, so the training skips their new vectors. To time a change
-    to a model that has them all, the first model is then put back."""
+    """Generated samples have no crops to make new vectors from, so only a training's start is timed.
+    To time a change of model, the built-in one takes over, and the first is then put back."""
     members = cycle([its[1] for its in third(frames, 1).values()])
     settings = Settings(data_dir=folder / "large")
     with serving(data_dir=settings.data_dir) as server, open_installation(settings) as installation:
 
-        def knock(label: str, is_over: Callable[[], bool]) -> None:
-            times, megabytes = [], []
-            while not is_over():
+        def knock(label: str, seconds: float) -> None:
+            times, megabytes, end = [], [], time.monotonic() + seconds
+            while time.monotonic() < end:
                 times.append(server.identify(next(members))[1])
                 megabytes.append(server.megabytes())
+                time.sleep(0.1)
             median, worst = np.quantile(times, [0.5, 1])
             report(label, answers=len(times), ms=median, worst_ms=worst, peak_mb=max(megabytes))
 
-        def switch_to(model_id: int) -> Callable[[], bool]:
+        first = server.client.get("/models/active").json()["id"]
+        knock("at rest", 5)
+        for label, model_id, seconds in (("built-in", 1, 2), ("changing the model", first, 20)):
             with installation.database.write() as db:
                 galleries.advance(db, GALLERY_ID, 0, model_id=model_id)
-            end = time.monotonic() + 12
-            return lambda: time.monotonic() > end
-
-        first, steps = server.client.get("/models/active").json()["id"], server.training()
-        knock("training", lambda: next(steps, True) is True)
-        knock("changing to a small index", switch_to(1))
-        knock("changing to the large index", switch_to(first))
+            knock(label, seconds)
+        server.client.post("/trainings").raise_for_status()
+        knock("training", 30)
 
 
 def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
