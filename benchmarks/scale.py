@@ -122,7 +122,7 @@ def serve(frames: Frames, folder: Path) -> None:
 
 
 def train(frames: Frames, folder: Path) -> None:
-    """Generated samples have no crops to make new vectors from, so only a training's start is timed.
+    """Generated samples have no crops to make vectors from, so only a training's start is timed.
     To time a change of model, the built-in one takes over, and the first is then put back."""
     members = cycle([its[1] for its in third(frames, 1).values()])
     settings = Settings(data_dir=folder / "large")
