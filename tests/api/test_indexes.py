@@ -57,3 +57,9 @@ def test_the_old_model_never_serves_past_an_erasure(service, admin, indexes, mon
     admin.delete(f"{G}/subjects/{subject['id']}").raise_for_status()
     new = change_model(service)
     assert indexes.for_deciding(row(service)).model_id == new
+
+
+def test_a_gallery_with_too_few_subjects_is_not_looked_at_for_a_training(service, admin):
+    admin.enrol_all(range(2))
+    with service.installation.database.read() as db:
+        assert [len(galleries.trainable(db, 0.25, enough)) for enough in (2, 3)] == [1, 0]

@@ -65,10 +65,11 @@ _AMONG_OR_NEW = GALLERIES.select.where(
     galleries.c.id.in_(bindparam("ids", expanding=True)) | galleries.c.model_id.is_(None)
 )
 _ENROLLED = select(samples.c.subject_key).where(samples.c.gallery_id == galleries.c.id).distinct()
+_FIRST_ENROLLED = _ENROLLED.limit(bindparam("enough")).correlate(galleries).subquery()
 _TRAINABLE = GALLERIES.select.where(
     exists().where(models.c.id == galleries.c.model_id, models.c.retired)
     | (galleries.c.changes > galleries.c.trained_samples * bindparam("fraction", type_=Float))
-    & _ENROLLED.offset(bindparam("too_few")).limit(1).scalar_subquery().is_not(None)
+    & (select(func.count()).select_from(_FIRST_ENROLLED).scalar_subquery() >= bindparam("enough"))
 )
 _ERASING = GALLERIES.select.where(
     galleries.c.erase_after_idle_days.is_not(None)
@@ -110,7 +111,7 @@ def among_or_new(db: Connection, ids: Collection[int]) -> Sequence[GalleryRow]:
 
 def trainable(db: Connection, fraction: float, min_subjects: int) -> Sequence[GalleryRow]:
     """Those whose model is retired, or that have so many subjects and have changed by so much."""
-    return GALLERIES.all(db, _TRAINABLE, fraction=fraction, too_few=min_subjects - 1)
+    return GALLERIES.all(db, _TRAINABLE, fraction=fraction, enough=min_subjects)
 
 
 def erasing(db: Connection, by: datetime) -> Sequence[GalleryRow]:
