@@ -45,7 +45,7 @@ def main() -> None:
     hands = images_by_subject(parser.parse_args().frames)
     strangers = list(hands)[2::3]
     times = defaultdict(list)
-    with serving() as server:
+    with serving(log_requests=False) as server:
         for name, frames in hands.items():
             if name not in strangers:
                 server.enrol(name, frames[:2])

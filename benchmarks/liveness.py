@@ -92,7 +92,7 @@ def main() -> None:
         "stranger": lambda d, _: d.play(p.person(stranger(d), d.rng)),
         "recording": Door.replay,
     }
-    with serving() as server:
+    with serving(log_requests=False) as server:
         for hand in members:
             server.enrol(hand.name, hand.enrolment)
         server.enrol(CIRCLED, [path.read_bytes() for path in circling[2:4]])
