@@ -6,7 +6,7 @@ from statistics import mean, median
 import pytest
 
 from knuckleid.recognition.liveness.challenge import Challenge
-from knuckleid.recognition.liveness.readings import Reading, passes_between
+from knuckleid.recognition.liveness.readings import Reading, keeps_its_shape, passes_between
 from knuckleid.recognition.synthetic.people import Follower
 
 
@@ -57,3 +57,12 @@ def test_a_pose_between_must_show_in_both_measures(spread, opening, is_between):
     """A tilted sheet changes the spread alone."""
     poses = [(0, 0)] * 8 + [(spread, opening)] + [(0.5, 0.4)] * 8
     assert passes_between([Reading(n / 8, *pose) for n, pose in enumerate(poses)]) == is_between
+
+
+@pytest.mark.parametrize(
+    ("spread_pose", "is_hand"),
+    [((0.4, 0.3, 0.05), True), ((0.4, 0.1, 0), False), ((0.4, 0.3, 0.3), False)],
+)
+def test_the_fingers_must_open_while_the_hand_keeps_its_shape(spread_pose, is_hand):
+    poses = [(0, 0, 0)] * 8 + [spread_pose] * 8
+    assert keeps_its_shape([Reading(n / 8, *pose) for n, pose in enumerate(poses)]) == is_hand

@@ -7,6 +7,7 @@ from enum import StrEnum
 from knuckleid.recognition.liveness.readings import (
     SPREADS,
     Reading,
+    keeps_its_shape,
     levels_of,
     passes_between,
     range_of,
@@ -35,25 +36,25 @@ class Timing:
     """In seconds. A person reacts in 0.25 to 0.9 and moves in 0.3 to 0.8."""
 
     still: float = 0.1  # before the first prompt; a hand that is still opening would seem early
-    earliest: float = 0.2  # from a prompt to the first frame that has left the pose
-    latest: float = 1.25  # to the last frame that has not
+    earliest: float = 0.25  # from a prompt to the first frame that has left the pose
+    latest: float = 1.2  # to the last frame that has not
     longest: float = 2.3  # and to a move that is plain
     pause: float = 0.2  # from the start of a move to the next prompt, at least
     finishing: float = 0.8  # the longest that a move goes on
     # A prompt comes so many slots later still. A slot is as long as the window in which a move
     # counts, so a recording that fits one wait fits no other.
-    slot: float = 1.0
+    slot: float = 1.1
     jitter: float = 0.05
     # The slots before each move, and their chances. Over half take less than four seconds, and
     # none is likelier than one in five.
     patterns: tuple[tuple[tuple[int, ...], float], ...] = (
-        ((0, 1), 0.2),
-        ((1, 0), 0.2),
-        ((0, 0, 0), 0.2),
-        ((1, 1), 0.1),
-        ((0, 2), 0.1),
-        ((2, 0), 0.1),
-        ((0, 0, 1), 0.1),
+        ((0, 1), 0.19),
+        ((1, 0), 0.19),
+        ((0, 0, 0), 0.19),
+        ((1, 1), 0.1075),
+        ((0, 2), 0.1075),
+        ((2, 0), 0.1075),
+        ((0, 0, 1), 0.1075),
     )
     further_slots: int = 3  # each further move has one of so many waits
 
@@ -101,8 +102,10 @@ class Challenge:
         return range_of([each.spread for each in self._readings])
 
     @property
-    def has_passed_between(self) -> bool:
-        return passes_between(self._readings)
+    def fault_of_moves(self) -> Failure | None:
+        if not keeps_its_shape(self._readings):
+            return Failure.RIGID
+        return None if passes_between(self._readings) else Failure.JUMPED
 
     def lengthen(self, moves: int, *, at_once: bool = False) -> None:
         """Ask for further moves, once it is done."""

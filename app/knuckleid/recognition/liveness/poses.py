@@ -1,6 +1,5 @@
 """Keeps the sharpest frame of each pose, and tells whether those poses are one living hand's."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,12 +11,12 @@ from knuckleid.recognition.liveness.tracking import TrackedFrame
 
 @dataclass(frozen=True)
 class Poses:
-    """Differences of logarithms. Hands that open wide give 0.4 to 0.9 and 0.35 to 0.65."""
+    """Spreads are those of `Reading`."""
 
     bin_width: float = 0.04  # of the spread; one frame is kept for each
-    least_spread: float = 0.2
-    least_opening: float = 0.17  # a sheet's changes by up to 0.15, however it is held
-    most_tilt: float = 0.25  # the change in slenderness; a sheet needs 0.3 to seem to spread
+    least_spread: float = 0.2  # between the frames that match; hands that open wide give 0.4 to 0.9
+    # A hand's opening grows less than its spread. Where it grows more, a landmark has jumped.
+    slack: float = 0.13
     tries: int = 3  # frames of a pose that may be matched, since motion blurs some
 
 
@@ -74,8 +73,5 @@ def fault_of_poses(
 
 
 def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
-    return (
-        opened.spread - closed.spread > POSES.least_spread
-        and abs(math.log(opened.hand.slenderness / closed.hand.slenderness)) < POSES.most_tilt
-        and opened.opening - closed.opening > POSES.least_opening
-    )
+    spread, opening = opened.spread - closed.spread, opened.opening - closed.opening
+    return spread > POSES.least_spread and SPREADS.least_opening < opening < spread + POSES.slack

@@ -139,8 +139,7 @@ class Presentation:
             self._album.by_pose(*challenge.range),
             lambda frame, is_moving: self._shows(frame, subject, is_moving),
         )
-        failure = failure or (None if challenge.has_passed_between else Failure.JUMPED)
-        return replace(ending, failure=failure)
+        return replace(ending, failure=failure or challenge.fault_of_moves)
 
     def _ending(self, failure: Failure | None) -> Ending:
         """Match on the best frame of each pose."""

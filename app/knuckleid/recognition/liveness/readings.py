@@ -31,6 +31,8 @@ class Spreads:
     between: float = 0.18  # a pose in between lies this share of the range from both ends
     beyond_noise: float = 4  # and so many times the usual change from frame to frame in a pose
     sway: float = 0.5  # plus so much of that frame's change in slenderness, which may be a tilt
+    least_opening: float = 0.17  # from pose to pose; a sheet's changes by up to 0.15
+    most_tilt: float = 0.17  # likewise, of the slenderness; a hand's changes by up to 0.12
     moment: float = 0.5  # seconds before and after it, in which a sheet hardly sways
     most: float = 0.6  # and fingers cover this share of the range
 
@@ -50,6 +52,18 @@ def range_of(values: Sequence[float]) -> tuple[float, float]:
     middle = (min(levels) + max(levels)) / 2
     lower, upper = every[every <= middle], every[every >= middle]
     return float(np.quantile(lower, SPREADS.usual)), float(np.quantile(upper, 1 - SPREADS.usual))
+
+
+def keeps_its_shape(readings: Sequence[Reading]) -> bool:
+    """Whether the fingers opened while the hand's proportions stayed. A tilted sheet's change."""
+    _, spreads, openings, slenderness = np.array(readings).T
+    low, high = range_of(spreads.tolist())
+    margin = SPREADS.between * (high - low)
+    together, spread = spreads <= low + margin, spreads >= high - margin
+    opened, tilted = (
+        np.median(v[spread]) - np.median(v[together]) for v in (openings, slenderness)
+    )
+    return bool(opened > SPREADS.least_opening and abs(tilted) < SPREADS.most_tilt)
 
 
 def passes_between(readings: Sequence[Reading]) -> bool:

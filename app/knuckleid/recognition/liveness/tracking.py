@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
+from knuckleid.anatomy import Side
 from knuckleid.recognition.arrays import Field
 from knuckleid.recognition.capture.images import Picture, Pixels, read_picture, to_grey
 from knuckleid.recognition.capture.joint import crease_depths
@@ -26,6 +28,7 @@ class Tracking:
     glance: tuple[float, float] = (-0.6, 0.6)  # the creases by which frames are ranked
     glance_breadth: float = 0.6
     glance_density: int = 40
+    least_gap: float = 0.5  # between the middles of two fingers; those that touch have 0.8
     scene: tuple[int, int] = (32, 18)  # cells, each far smaller than a hand
     change: int = 10  # grey levels in any cell; a sensor's noise gives about 2
     phalanx: tuple[int, int] = (2, 10)  # among the places where borders are found: the middle one
@@ -64,6 +67,13 @@ class TrackedFrame:
         return Shot.of(0, knuckles_of_hand(self.picture, self.hand))
 
 
+def _has_merged_fingers(hand: Hand) -> bool:
+    """Whether the landmarks have put two fingers on one, or out of their order."""
+    axes = [hand.axis(finger, MINOR) for finger in range(4)]
+    gaps = [one.place_of(other.origin).imag for one, other in pairwise(axes)]
+    return min(-gap if hand.side is Side.RIGHT else gap for gap in gaps) < TRACKING.least_gap
+
+
 def _spread(hand: Hand) -> float:
     span = hand.fingers[LITTLE, TIP] - hand.fingers[INDEX, TIP]
     return math.log(abs(span) / hand.breadth + 1e-3)
@@ -93,6 +103,8 @@ class Tracker:
             if hand and abs(_spread(hand) - _spread(self._last)) > SPREADS.moved:
                 # The last box may cut a finger off, which would look like a pose in between.
                 hand = hand_in(picture.pixels, hand.box)
+        if hand and _has_merged_fingers(hand):  # their span would be read as a move
+            hand = None
         self._last, self._scene = hand, None if hand else self._scene
         return TrackedFrame(picture, hand) if hand else None
 
