@@ -19,7 +19,7 @@ _LONGEST_GAP = timedelta(minutes=2)  # between beats; it covers replicas' clocks
 _SETTLING = timedelta(hours=1)
 
 
-class Heartbeat:
+class UptimeRecorder:
     """One server process's note that it runs, which also proves that the database takes writes."""
 
     def __init__(self, database: Database) -> None:

@@ -25,7 +25,7 @@ from knuckleid.services.access import authenticate
 from knuckleid.services.installation import Installation, open_installation
 from knuckleid.services.loops import repeating
 from knuckleid.services.models.indexes import Indexes
-from knuckleid.services.uptime import BEAT_SECONDS, Heartbeat
+from knuckleid.services.uptime import BEAT_SECONDS, UptimeRecorder
 from knuckleid.settings import Settings
 
 _REFRESH_SECONDS = 0.5
@@ -44,7 +44,7 @@ class Runtime:
     sockets: OpenSockets
     metrics: Metrics
     peers: Peers
-    heartbeat: Heartbeat
+    heartbeat: UptimeRecorder
     callers: dict[bytes, Caller] = field(default_factory=dict)  # keys last seen valid, by digest
 
     async def authenticate(self, digest: bytes) -> Caller:
@@ -92,7 +92,7 @@ def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
     ):
         indexes, bodies, metrics = Indexes(installation), BodyLimits(settings), Metrics(peers)
         pools = pool, costly, monitoring
-        heartbeat = Heartbeat(installation.database)
+        heartbeat = UptimeRecorder(installation.database)
         sockets = OpenSockets(settings.live_sockets_per_key)
         runtime = Runtime(
             installation, indexes, *pools, decoders, bodies, sockets, metrics, peers, heartbeat
