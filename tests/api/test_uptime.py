@@ -32,7 +32,7 @@ class Site:
             subjects.update(db, subjects.create(db, 1, name), **values)
 
     def restart(self):
-        self.heartbeat = uptime.Heartbeat(self.installation.database)
+        self.heartbeat = uptime.UptimeRecorder(self.installation.database)
         self.heartbeat.beat()
 
     def jump(self, **by):

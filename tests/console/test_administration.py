@@ -96,6 +96,7 @@ def test_a_new_key_is_shown_once_and_works(console, service):
     assert service.using(key).read("/v1/me")["role"] == "door"
     console.press("Done")
     expect(console.rows).to_contain_text(["admin", "front-door"])
+    expect(console.page.locator("dialog")).to_have_count(0)
     assert key not in console.page.content()
     expect(console.button("New key")).to_be_focused()
 

@@ -198,7 +198,10 @@ def test_the_entitys_template_passes_a_fresh_match_only(settings):
 
     def render(expires_at):
         data = {"subject_id": '"', "gallery": "default", "operation": "verify", "reason": None}
-        payload = {"type": "decision.match", "data": data | {"expires_at": expires_at}}
+        payload = {
+            "type": "decision.match",
+            "data": data | {"expires_at": expires_at, "live": True},
+        }
         return jinja.from_string(entity["value_template"]).render(value_json=payload)
 
     assert json.loads(render(from_now(seconds=5)))["event_type"] == "match"

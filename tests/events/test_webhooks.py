@@ -161,6 +161,7 @@ def test_a_redirect_is_not_followed_and_410_disables(service, admin, receiver):
 
     assert gone["health"] == "untried" and admin.read(f"{WEBHOOKS}/{moved['id']}")["pending"] == 2
     assert health() == {moved["id"]: ("failing", "HTTP 307"), gone["id"]: ("disabled", "HTTP 410")}
+    eventually(lambda: all(each["last_result"] for each in log(admin, moved)))
     receiver.statuses.clear()
     assert admin.post(f"{WEBHOOKS}/{gone['id']}/resume").json()["enabled"]
     admin.who(1)

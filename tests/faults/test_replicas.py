@@ -6,7 +6,7 @@ import pytest
 
 from knuckleid.storage import tables
 from tests.api.training import prepare_trainer
-from tests.events.test_webhooks import add, log, receiver  # noqa: F401
+from tests.events.test_webhooks import add, certificate, log, receiver  # noqa: F401
 from tests.processes import API_ONLY
 from tests.service import G, eventually, image
 

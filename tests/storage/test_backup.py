@@ -274,7 +274,7 @@ def test_a_later_schema_migrates_a_backup_and_an_earlier_refuses_it(
     scripts = shutil.copytree(Path(__file__).parents[2] / "migrations", tmp_path / "migrations")
     (scripts / "versions" / "later.py").write_text(LATER_MIGRATION.format(head=head))
     with monkeypatch.context() as patch:
-        patch.setattr(migration, "_PACKAGE", tmp_path)
+        patch.setattr(migration, "_SCRIPTS", scripts)
         assert backups.back_up(elsewhere, tmp_path / "old", lambda *_: None).revision == head
         succeed(settings, "restore", tmp_path / "old")
         succeed(settings, "backup", file)

@@ -132,6 +132,7 @@ class _Sender:
         await asyncio.to_thread(outbox.settle, self._installation, outcomes)
         if self._is_gone:
             await asyncio.to_thread(self._disable)
+            self._is_gone = False  # it may be resumed before this sender ends
         return len(claimed)
 
     async def _send(self, message: Message, deadline: float) -> SendResult:
