@@ -17,6 +17,9 @@ class Poses:
     least_spread: float = 0.2  # between the frames that match; hands that open wide give 0.4 to 0.9
     # A hand's opening grows less than its spread. Where it grows more, a landmark has jumped.
     slack: float = 0.13
+    # Among many frames of a print, a ring or clutter misleads the model in a few. A second look
+    # at those found up to 0.26, and at hands that opened 0.33 or more.
+    least_second_spread: float = 0.27
     tries: int = 3  # frames of a pose that may be matched, since motion blurs some
 
 
@@ -74,4 +77,8 @@ def fault_of_poses(
 
 def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
     spread, opening = opened.spread - closed.spread, opened.opening - closed.opening
-    return spread > POSES.least_spread and SPREADS.least_opening < opening < spread + POSES.slack
+    return (
+        spread > POSES.least_spread
+        and SPREADS.least_opening < opening < spread + POSES.slack
+        and opened.second_spread - closed.second_spread > POSES.least_second_spread
+    )

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
 from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.images import Pixels
-from knuckleid.recognition.capture.landmarks.finding import landmarks_in
+from knuckleid.recognition.capture.landmarks.finding import second_look
 from knuckleid.recognition.capture.landmarks.hand import TIP, Hand
 from knuckleid.recognition.capture.nails import nail_odds
 
@@ -35,7 +32,6 @@ def shows_back(pixels: Pixels, hand: Hand) -> bool:
     nails = SIDES.nail_weight * nail_odds(pixels, tips)
     if not SIDES.clear_palm < (odds := hand.back_odds + nails) < SIDES.clear_back:
         return odds > 0
-    box = Axis(pixels.shape[1] - 1 - hand.box.origin.conjugate(), hand.box.step.conjugate())
-    mirrored = landmarks_in(np.asarray(cv2.flip(pixels, 1), np.uint8), box)
+    mirrored = second_look(pixels, hand)
     looks = mirrored.back_odds + SIDES.first_look_weight * hand.back_odds
     return looks + nails > SIDES.least_back

@@ -5,6 +5,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
+import numpy as np
+
 from knuckleid.recognition.capture.axis import Axis
 from knuckleid.recognition.capture.images import Pixels
 from knuckleid.recognition.capture.landmarks.boxes import LOOKS, Look
@@ -52,6 +55,12 @@ def landmarks_in(pixels: Pixels, box: Axis) -> Hand:
     points = box.origin + box.step * (x - 0.5 + 1j * (y - 0.5))
     odds = math.log((right + 1e-6) / (1 - right + 1e-6))
     return Hand(points, depths * box.width, float(presence), odds)
+
+
+def second_look(pixels: Pixels, hand: Hand) -> Hand:
+    """The same hand in the mirrored picture, where the model makes other mistakes."""
+    box = Axis(pixels.shape[1] - 1 - hand.box.origin.conjugate(), hand.box.step.conjugate())
+    return landmarks_in(np.asarray(cv2.flip(pixels, 1), np.uint8), box)
 
 
 def _fits(box: Axis, best: Axis) -> bool:
