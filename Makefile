@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Which optional dependencies to install, and what else to tell pytest.
 EXTRAS ?= test
-PYTEST ?=
+PYTEST ?= --numprocesses 2 --dist worksteal
 
 comma := ,
 INSTALLED := $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
