@@ -11,6 +11,7 @@ from knuckleid.recognition.liveness.readings import (
     levels_of,
     passes_between,
     range_of,
+    sign_of_pose,
 )
 
 
@@ -67,7 +68,7 @@ class Challenge:
         self._chance = chance
         patterns, weights = zip(*TIMING.patterns, strict=True)
         self._slots: list[int] = list(chance.choices(patterns, weights)[0])
-        self._sign = 1 if first.spread > SPREADS.half_open else -1  # of the pose that is held
+        self._sign = sign_of_pose(first.spread)  # of the pose that is held
         self._readings, self._held_from = [first], 0
         self._onsets: list[int] = []  # the last reading before each move
         self._asked_at: float | None = None

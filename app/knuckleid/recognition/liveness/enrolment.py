@@ -7,7 +7,7 @@ from knuckleid.recognition.enrolling import fault_for_enrolment
 from knuckleid.recognition.liveness.arrival import Arrival, Guidance
 from knuckleid.recognition.liveness.challenge import Prompt
 from knuckleid.recognition.liveness.poses import POSES
-from knuckleid.recognition.liveness.readings import SPREADS
+from knuckleid.recognition.liveness.readings import SPREADS, sign_of_pose
 from knuckleid.recognition.liveness.tracking import TrackedFrame, Tracker
 from knuckleid.recognition.pipeline import Shot
 
@@ -38,7 +38,7 @@ class LiveEnrolment:
         if not self._sign and (guidance := self._arrival.wait(frame, at)):
             return guidance
         assert frame
-        self._sign = self._sign or (1 if frame.spread > SPREADS.half_open else -1)
+        self._sign = self._sign or sign_of_pose(frame.spread)
         reason = self._hold(frame, at) if self._is_in_pose(frame) else None
         if len(self._kept) == SITTING.holds:
             shots = {frame.shot.capture.digest: frame.shot for frame in self._kept}

@@ -40,6 +40,11 @@ class Spreads:
 SPREADS = Spreads()
 
 
+def sign_of_pose(spread: float) -> int:
+    """1 for a hand that arrives spread, and -1 for one with its fingers together."""
+    return 1 if spread > SPREADS.half_open else -1
+
+
 def levels_of(values: Sequence[float]) -> list[float]:
     """Medians of three in a row, so that no single frame sets a level. The ends count twice."""
     padded = [*values[:1], *values, *values[-1:]]
