@@ -135,10 +135,18 @@ class Console:
 
         pattern = re.compile(rf"{ending}(\?|$)")
         self.page.route(pattern, hold)
+        self._await_interception()
         yield lambda: self.until(lambda: held)
         method = None
         for route in held:
             route.fallback()
+
+    def _await_interception(self):
+        """It begins a moment after `route` returns, and a key press can overtake it."""
+        probe = f"{self.address}/healthz?intercepted"
+        self.page.route(lambda url: url == probe, lambda route: route.fulfill(status=202))
+        asking = "async (url) => (await fetch(url, { cache: 'no-store' })).status"
+        self.until(lambda: self.page.evaluate(asking, probe) == 202)
 
     def until(self, condition):
         """Playwright hears of the page only while it is called."""

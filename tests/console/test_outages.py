@@ -21,7 +21,7 @@ def test_a_slow_save_cannot_be_dismissed_and_then_shows(console):
     console.press("Edit")
     console.fill("Name", "Ana")
     with console.slow("/ana", "PATCH") as sent:
-        console.page.keyboard.press("Enter")
+        console.field("Name").press("Enter")
         sent()
         for _ in range(3):
             console.page.keyboard.press("Escape")
