@@ -6,6 +6,7 @@ skin is real. The rooms, the motion and the sheets are simulated; ink, gloss and
 
 import importlib.util
 import itertools
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,8 @@ class Performer:
     name: str
     spreads: np.ndarray
     frames: list[np.ndarray]
+    opacities: list[np.ndarray]  # of the hand in each frame
+    room: np.ndarray  # another one, empty
     enrolment: list[bytes]  # its two outermost poses, in other rooms
 
     @classmethod
@@ -44,6 +47,8 @@ class Performer:
             folder.name,
             np.array([_spread(photo) for photo in chosen]),
             [cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR) for file in files],
+            [_opacity(scenes, photo, folder.name) for photo in chosen],
+            cv2.resize(cv2.imread(str(rooms[len(files[0]) % len(rooms)])), SIZE),
             [scenes.scene(photo, rooms, f"{folder.name} {photo.name}") for photo in ends],
         )
 
@@ -52,6 +57,12 @@ def _scenes(data: Path):
     spec = importlib.util.spec_from_file_location("scenes", data.parent / "tools" / "scenes.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     return module
+
+
+def _opacity(scenes, photo: Path, seed: str) -> np.ndarray:
+    rng = np.random.default_rng(zlib.crc32(seed.encode()))  # as `scenes.scene` places it
+    hand = scenes.held_up(scenes.with_sleeve(cv2.imread(str(photo), scenes.AS_STORED), rng), rng)
+    return np.uint8(255 * hand[..., 3].clip(0, 1))
 
 
 def _spread(photo: Path) -> float:
@@ -83,7 +94,7 @@ def person(hand: Performer, rng: np.random.Generator) -> Camera:
     ]
 
 
-def _sheet(frame: np.ndarray, nod: float, turn: float, curl: float) -> np.ndarray:
+def _warped(frame: np.ndarray, nod: float, turn: float, curl: float) -> np.ndarray:
     """The frame as a print, tilted by so many degrees each way and curled by so many radians."""
     across = np.linspace(-2, 2, WIDTH)
     source = np.arcsin(np.clip(across * curl / 2, -1, 1)) / curl
@@ -92,15 +103,22 @@ def _sheet(frame: np.ndarray, nod: float, turn: float, curl: float) -> np.ndarra
     pose, middle = cv2.Rodrigues(np.radians([nod, turn, 0.0]))[0][:, :2], np.divide(SIZE, 2)
     camera = np.array([[900, 0, middle[0]], [0, 900, middle[1]], [0, 0, 1]])
     placed = np.column_stack([pose, (0, 0, 900) - pose @ middle])
-    return cv2.warpPerspective(curled, camera @ placed, SIZE, borderValue=(200, 200, 200))
+    return cv2.warpPerspective(curled, camera @ placed, SIZE)
+
+
+def _sheet(hand: Performer, pose: int, is_cut_out: bool, *bends: float) -> np.ndarray:
+    """A print with its own background, or one that is cut out, in front of a room that stays."""
+    opacity = hand.opacities[pose] if is_cut_out else np.full((HEIGHT, WIDTH), 255, np.uint8)
+    share = _warped(opacity, *bends) / np.float32(255)
+    return cv2.blendLinear(_warped(hand.frames[pose], *bends), hand.room, share, 1 - share)
 
 
 def one_print(hand: Performer, rng: np.random.Generator) -> Camera:
     """On cue it is tilted and curled, so that its fingers seem to close and spread."""
-    frame, follower = hand.frames[rng.integers(len(hand.frames))], _follower(rng)
+    sheet, follower = (hand, rng.integers(len(hand.frames)), rng.random() < 0.5), _follower(rng)
     nod, turn, curl = rng.uniform(15, 40), rng.uniform(-25, 25), rng.uniform(0.1, 1.4)
     shares = np.linspace(0, 1, 7)
-    held = [_sheet(frame, nod * (2 * s - 1), turn * s, 0.01 + curl * (1 - s)) for s in shares]
+    held = [_sheet(*sheet, nod * (2 * s - 1), turn * s, 0.01 + curl * (1 - s)) for s in shares]
     return lambda prompt, at: held[abs(shares - follower.spread(prompt, at)).argmin()]
 
 
@@ -108,11 +126,9 @@ def two_prints(hand: Performer, rng: np.random.Generator) -> Camera:
     """Swapped on cue between two frames. They shake, or sway once in one to three seconds."""
     follower, most = _follower(rng), rng.uniform((5, 0, 0), (25, 20, 0.8))
     is_shaking, period = rng.random() < 0.5, rng.uniform(1, 3)
-    leans = np.linspace(-1, 1, 5)
-    held = [
-        [_sheet(frame, *(lean * most[:2]), 0.01 + most[2] * (1 - lean) / 2) for lean in leans]
-        for frame in (hand.frames[0], hand.frames[-1])
-    ]
+    leans, is_cut_out = np.linspace(-1, 1, 5), rng.random() < 0.5
+    bends = [(*(lean * most[:2]), 0.01 + most[2] * (1 - lean) / 2) for lean in leans]
+    held = [[_sheet(hand, pose, is_cut_out, *each) for each in bends] for pose in (0, -1)]
 
     def camera(prompt: str, at: float) -> np.ndarray:
         lean = rng.uniform(-1, 1) if is_shaking else np.sin(2 * np.pi * at / period)

@@ -5,7 +5,7 @@ from statistics import mean, median
 
 import pytest
 
-from knuckleid.recognition.liveness.challenge import Challenge
+from knuckleid.recognition.liveness.challenge import Challenge, Failure
 from knuckleid.recognition.liveness.readings import Reading, keeps_its_shape, passes_between
 from knuckleid.recognition.synthetic.people import Follower
 
@@ -44,18 +44,43 @@ def test_people_pass_in_a_median_of_under_four_seconds():
 
 def test_a_recording_seldom_fits_and_hardly_ever_after_a_failure():
     chance = random.Random(1)
-    recordings = [recording_of(play(person(chance), chance)[2]) for _ in range(200)]
+    recordings = [recording_of(play(person(chance), chance)[2]) for _ in range(300)]
     first, later = ([play(r, chance, moves)[0] is None for r in recordings] for moves in (0, 2))
-    assert mean(first) < 0.18
+    assert mean(first) < 0.15
     assert mean(later) < 0.04
 
 
+@pytest.mark.parametrize("gap", [0.7, 1.0, 1.3, 1.45, 2.0, 3.0])
+def test_no_steady_rhythm_fits_more_than_one_challenge_in_five(gap):
+    def rhythm(_, at):
+        moves, since = divmod(at + 0.3, gap)
+        share = min(since / 0.4, 1) if moves else 1
+        return 0.5 * (share if moves % 2 else 1 - share)
+
+    chance = random.Random(2)
+    assert mean(play(rhythm, chance)[0] is None for _ in range(200)) < 0.2
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_hand_that_arrives_half_open_may_be_in_either_pose(start):
+    follower = Follower(lambda: 0.5, lambda: 0.5, start)
+    low = 0.17 if start == 0 else -0.19  # so that each is first taken for the other pose
+    assert play(lambda *now: low + 0.3 * follower.spread(*now), random.Random(0))[0] is None
+
+
+@pytest.mark.parametrize(("is_same_pose", "failure"), [(True, None), (False, Failure.EARLY)])
+def test_landmarks_that_jump_are_no_move_unless_the_pixels_agree(is_same_pose, failure):
+    challenge = Challenge(Reading(0, 0, 0), random.Random(0))
+    readings = [Reading(n / 30, 0.2 * (n > 3), 0) for n in range(1, 6)]
+    assert [challenge.observe(it, lambda _: is_same_pose) for it in readings][-1] is failure
+
+
 @pytest.mark.parametrize(
-    ("spread", "opening", "is_between"), [(0.25, 0.2, True), (0.5, 0.4, False), (0.25, 0.4, False)]
+    ("pose", "is_between"),
+    [((0.25, 0.2, 0), True), ((0.5, 0.4, 0), False), ((0.25, 0.2, 0.4), False)],
 )
-def test_a_pose_between_must_show_in_both_measures(spread, opening, is_between):
-    """A tilted sheet changes the spread alone."""
-    poses = [(0, 0)] * 8 + [(spread, opening)] + [(0.5, 0.4)] * 8
+def test_a_pose_between_is_none_that_a_tilt_explains(pose, is_between):
+    poses = [(0, 0, 0)] * 8 + [pose] + [(0.5, 0.4, 0)] * 8
     assert passes_between([Reading(n / 8, *pose) for n, pose in enumerate(poses)]) == is_between
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from knuckleid.recognition.liveness.challenge import Failure
-from knuckleid.recognition.liveness.readings import SPREADS
+from knuckleid.recognition.liveness.readings import SPREADS, bounds_between
+from knuckleid.recognition.liveness.sheets import misfit
 from knuckleid.recognition.liveness.tracking import TrackedFrame
 
 
@@ -17,9 +18,12 @@ class Poses:
     least_spread: float = 0.2  # between the frames that match; hands that open wide give 0.4 to 0.9
     # A hand's opening grows less than its spread. Where it grows more, a landmark has jumped.
     slack: float = 0.13
-    # Among many frames of a print, a ring or clutter misleads the model in a few. A second look
-    # at those found up to 0.26, and at hands that opened 0.33 or more.
-    least_second_spread: float = 0.27
+    # Among many frames of a print, a ring or clutter misleads the landmarks in a few, so the pixels
+    # have the last word. Views of one sheet leave a misfit of about 0.06, or 0.1 if it is cut out.
+    least_misfit: float = 0.22  # between the two poses; hands give 0.25 to 0.6
+    least_misfit_between: float = 0.12  # of a pose in between with either
+    # That with the nearer pose over that with the farther. Two prints give 0.1 to 0.4.
+    least_balance: float = 0.45
     tries: int = 3  # frames of a pose that may be matched, since motion blurs some
 
 
@@ -27,7 +31,7 @@ POSES = Poses()
 
 
 class ByPose(NamedTuple):
-    """For each pose, its sharpest frames, the best first."""
+    """For each pose, its best frames first: the sharpest, and in between the most central."""
 
     together: list[TrackedFrame]
     between: list[TrackedFrame]
@@ -45,11 +49,17 @@ class Album:
         if place not in self._frames or frame.sharpness > self._frames[place].sharpness:
             self._frames[place] = frame
 
+    def repeats(self, frame: TrackedFrame, spread: float) -> bool:
+        """Whether the frame's pixels show the pose of the kept one that has about that spread."""
+        kept = min(self._frames.values(), key=lambda each: abs(each.spread - spread))
+        return misfit(kept, frame) < POSES.least_misfit_between
+
     def by_pose(self, low: float, high: float) -> ByPose:
-        margin = SPREADS.between * (high - low)
+        lower, upper = bounds_between(low, high)
         poses = ByPose([], [], [])
         for frame in sorted(self._frames.values(), key=lambda each: -each.sharpness):
-            poses[(frame.spread > low + margin) + (frame.spread >= high - margin)].append(frame)
+            poses[(frame.spread > lower) + (frame.spread >= upper)].append(frame)
+        poses.between.sort(key=lambda frame: abs(frame.spread - (low + high) / 2))
         return ByPose(*(frames[: POSES.tries] for frames in poses))
 
 
@@ -61,18 +71,19 @@ def fault_of_poses(
     poses: ByPose, is_same_hand: Callable[[TrackedFrame, bool], bool]
 ) -> Failure | None:
     """`is_same_hand` is also told whether the frame was taken in motion."""
-    together = (frame for frame in poses.together if is_same_hand(frame, False))
-    spread = (frame for frame in poses.spread if is_same_hand(frame, False))
-    closed, opened = next(together, None), next(spread, None)
+    closed, opened = (
+        next((frame for frame in outermost_first if is_same_hand(frame, False)), None)
+        for outermost_first in (
+            sorted(poses.together, key=lambda frame: frame.spread),
+            sorted(poses.spread, key=lambda frame: -frame.spread),
+        )
+    )
     if closed is None or opened is None:
         return Failure.OTHER_HAND
     if not _has_opened(closed, opened):
-        # The sharpest frames need not be the farthest apart.
-        closed = min([closed, *together], key=lambda frame: frame.spread)
-        opened = max([opened, *spread], key=lambda frame: frame.spread)
-        if not _has_opened(closed, opened):
-            return Failure.RIGID
-    return None if any(is_same_hand(frame, True) for frame in poses.between) else Failure.JUMPED
+        return Failure.RIGID
+    between = (frame for frame in poses.between if is_same_hand(frame, True))
+    return None if any(_is_third_pose(each, closed, opened) for each in between) else Failure.JUMPED
 
 
 def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
@@ -80,5 +91,10 @@ def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
     return (
         spread > POSES.least_spread
         and SPREADS.least_opening < opening < spread + POSES.slack
-        and opened.second_spread - closed.second_spread > POSES.least_second_spread
+        and misfit(closed, opened) > POSES.least_misfit
     )
+
+
+def _is_third_pose(frame: TrackedFrame, closed: TrackedFrame, opened: TrackedFrame) -> bool:
+    nearer, farther = sorted(misfit(frame, end) for end in (closed, opened))
+    return nearer > max(POSES.least_misfit_between, POSES.least_balance * farther)

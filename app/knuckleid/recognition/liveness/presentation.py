@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from knuckleid.recognition.capture.landmarks.grades import GOOD
@@ -87,12 +88,12 @@ class Presentation:
         if frame:
             self._seen_at = at
             self._album.add(frame)
-            if failure := challenge.observe(frame.reading(at)):
+            if failure := challenge.observe(frame.reading(at), partial(self._album.repeats, frame)):
                 return self._ending(failure)
             if challenge.is_done and (ending := self._judge(challenge)):
                 return ending
-            # While the person reacts, so that the door opens as soon as they have moved.
-            if challenge.awaits_last_move and self._foreseen is None:
+            # Ahead of time, so that the door opens as soon as the challenge is done.
+            if challenge.is_near_its_end and self._foreseen is None:
                 self._foreseen = self._by_poses(challenge)
         advice = GOOD.fault_of_pose(frame.hand) if frame else Retake.NO_HAND
         return Guidance(challenge.prompt, advice, challenge.progress)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knuckleid.recognition.arrays import Field
-
 
 class Reading(NamedTuple):
     """Logarithms. The first two rise by 0.25 to 0.9 as the fingers spread."""
@@ -24,14 +22,16 @@ class Reading(NamedTuple):
 class Spreads:
     """Readings of a still hand vary by about 0.02."""
 
-    half_open: float = 0.2  # a hand that arrives with more is asked to close first
+    half_open: float = 0.14  # a hand that arrives with more is asked to close first
+    unclear: float = 0.1  # this near to that, it may be in either pose
+    settling: int = 2  # readings that set no level, since the tracker's box is still closing in
     left: float = 0.08  # from a pose's level: the fingers have left it
     moved: float = 0.15  # and this far, in two frames, they have moved
     usual: float = 0.3  # the quantile of a pose's readings that is its level; moves dilute them
     between: float = 0.18  # a pose in between lies this share of the range from both ends
     beyond_noise: float = 4  # and so many times the usual change from frame to frame in a pose
     sway: float = 0.5  # plus so much of that frame's change in slenderness, which may be a tilt
-    least_opening: float = 0.17  # from pose to pose; a sheet's changes by up to 0.15
+    least_opening: float = 0.14  # from pose to pose; nineteen sheets in twenty change less
     most_tilt: float = 0.17  # likewise, of the slenderness; a hand's changes by up to 0.12
     moment: float = 0.5  # seconds before and after it, in which a sheet hardly sways
     most: float = 0.6  # and fingers cover this share of the range
@@ -59,12 +59,17 @@ def range_of(values: Sequence[float]) -> tuple[float, float]:
     return float(np.quantile(lower, SPREADS.usual)), float(np.quantile(upper, 1 - SPREADS.usual))
 
 
+def bounds_between(low: float, high: float) -> tuple[float, float]:
+    """Of the poses in between, given `range_of` the spreads."""
+    margin = SPREADS.between * (high - low)
+    return low + margin, high - margin
+
+
 def keeps_its_shape(readings: Sequence[Reading]) -> bool:
     """Whether the fingers opened while the hand's proportions stayed. A tilted sheet's change."""
     _, spreads, openings, slenderness = np.array(readings).T
-    low, high = range_of(spreads.tolist())
-    margin = SPREADS.between * (high - low)
-    together, spread = spreads <= low + margin, spreads >= high - margin
+    lower, upper = bounds_between(*range_of(spreads.tolist()))
+    together, spread = spreads <= lower, spreads >= upper
     opened, tilted = (
         np.median(v[spread]) - np.median(v[together]) for v in (openings, slenderness)
     )
@@ -72,15 +77,12 @@ def keeps_its_shape(readings: Sequence[Reading]) -> bool:
 
 
 def passes_between(readings: Sequence[Reading]) -> bool:
-    """Whether a frame caught the fingers on their way, by both measures. Two pictures give none."""
-    times, spreads, openings, slenderness = np.array(readings).T
+    """Whether a frame caught the fingers on their way from one pose to the other.
+
+    It must be clear of both poses, and of the frames around it.
+    """
+    times, values, _, slenderness = np.array(readings).T
     sway = SPREADS.sway * np.abs(slenderness - np.median(slenderness))
-    is_between = _on_the_way(times, spreads, sway) & _on_the_way(times, openings, 0 * sway)
-    return bool(is_between.any())
-
-
-def _on_the_way(times: Field, values: Field, sway: Field) -> Field:
-    """Clear of both poses, and of the frames around it, within a move from one to the other."""
     low, high = range_of(values.tolist())
     noise = np.quantile(np.abs(np.diff(values)), SPREADS.usual)
     margin = max(SPREADS.between * (high - low), SPREADS.beyond_noise * noise) + sway
@@ -94,4 +96,4 @@ def _on_the_way(times: Field, values: Field, sway: Field) -> Field:
         is_moving |= (np.minimum(come, to_go) > margin) & (
             come + to_go > SPREADS.most * (high - low)
         )
-    return np.asarray(is_moving & (values > low + margin) & (values < high - margin))
+    return bool((is_moving & (values > low + margin) & (values < high - margin)).any())

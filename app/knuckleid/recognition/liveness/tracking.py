@@ -14,7 +14,7 @@ from knuckleid.recognition.capture.images import Picture, Pixels, read_picture, 
 from knuckleid.recognition.capture.joint import crease_depths
 from knuckleid.recognition.capture.landmarks.borders import borders_near
 from knuckleid.recognition.capture.landmarks.boxes import LOOKS, Look
-from knuckleid.recognition.capture.landmarks.finding import find_hand, hand_in, second_look
+from knuckleid.recognition.capture.landmarks.finding import find_hand, hand_in
 from knuckleid.recognition.capture.landmarks.hand import INDEX, LITTLE, MIDDLE, MINOR, TIP, Hand
 from knuckleid.recognition.capture.landmarks.knuckles import knuckles_of_hand
 from knuckleid.recognition.liveness.readings import SPREADS, Reading
@@ -61,10 +61,6 @@ class TrackedFrame:
     def picture(self) -> Picture:
         self._picture = self._picture or read_picture(self._content)
         return self._picture
-
-    @cached_property
-    def second_spread(self) -> float:
-        return _spread(second_look(self.picture.pixels, self.hand))
 
     @cached_property
     def shot(self) -> Shot:
