@@ -47,8 +47,7 @@ class Timing:
     # the window in which a move counts, so each beat halves a recording's chance.
     hold: float = 1.2
     jitter: float = 0.05
-    beats: tuple[int, int] = (3, 5)
-    long_share: float = 0.15  # of challenges; with more, the median would pass four seconds
+    beats: int = 3  # with a fourth, the median would pass four seconds
     further_holds: int = 3  # before each further move there are fewer than so many
 
 
@@ -143,7 +142,7 @@ class Challenge:
 
     def _begin(self, at: float) -> None:
         self._holds = [0]  # before each move, and after the last
-        for _ in range(TIMING.beats[self._chance.random() < TIMING.long_share]):
+        for _ in range(TIMING.beats):
             if self._chance.getrandbits(1):
                 self._holds.append(0)
             else:

@@ -17,13 +17,13 @@ class Poses:
     bin_width: float = 0.04  # of the spread; one frame is kept for each
     least_spread: float = 0.2  # between the frames that match; hands that open wide give 0.4 to 0.9
     # A hand's opening grows less than its spread. Where it grows more, a landmark has jumped.
-    slack: float = 0.13
+    slack: float = 0.2
     # Among many frames of a print, a ring or clutter misleads the landmarks in a few, so the pixels
     # have the last word. Views of one sheet leave a misfit of about 0.06, or 0.1 if it is cut out.
-    least_misfit: float = 0.22  # between the two poses; hands give 0.25 to 0.6
-    least_misfit_between: float = 0.12  # of a pose in between with either
-    # That with the nearer pose over that with the farther. Two prints give 0.1 to 0.4.
-    least_balance: float = 0.45
+    least_misfit: float = 0.2  # between the two poses; hands give 0.23 to 0.6
+    least_misfit_between: float = 0.11  # of a pose in between with either
+    # That with the nearer pose over that with the farther. Two prints mostly give under 0.3.
+    least_balance: float = 0.38
     tries: int = 3  # frames of a pose that may be matched, since motion blurs some
 
 
@@ -96,5 +96,8 @@ def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
 
 
 def _is_third_pose(frame: TrackedFrame, closed: TrackedFrame, opened: TrackedFrame) -> bool:
+    lower, upper = bounds_between(closed.opening, opened.opening)
+    if not lower < frame.opening < upper:
+        return False
     nearer, farther = sorted(misfit(frame, end) for end in (closed, opened))
     return nearer > max(POSES.least_misfit_between, POSES.least_balance * farther)

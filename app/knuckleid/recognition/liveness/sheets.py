@@ -27,6 +27,7 @@ class Overlaying:
     neighbourhood: float = 4  # in which contrast is evened out
     flat: float = 0.008  # and less than this is not amplified
     breadth: float = 0.9  # of a finger, since what is behind a cut-out print does not move with it
+    fade: float = 2  # and beyond that it is faded out, lest the flow follow it
     terms: tuple[int, ...] = (3, 6, 10)  # the warp is refined as a plane, a quadric and a cubic
     reweightings: int = 4  # so that flow which has gone astray counts for little
 
@@ -71,9 +72,13 @@ def _view(grey: Field, points: Points, goals: Field) -> Field:
 def _laid_over(view: Field, fixed: Field, fingers: Mask) -> Field:
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     finder.setVariationalRefinementIterations(0)
+    contrast = 50 * cv2.GaussianBlur(fingers.astype(np.float32), (0, 0), OVERLAYING.fade)
     laid, places = view, _PLACES
     for count in OVERLAYING.terms:
-        levels = (np.uint8((128 + 50 * each).clip(0, 255)) for each in (fixed, laid))
+        if count == OVERLAYING.terms[-1]:
+            finder.setFinestScale(0)
+            finder.setPatchStride(4)
+        levels = (np.uint8((128 + contrast * each).clip(0, 255)) for each in (fixed, laid))
         flow, terms = finder.calc(*levels, None)[fingers], _TERMS[fingers, :count]  # type: ignore[call-overload]
         weighted = terms.T
         for _ in range(OVERLAYING.reweightings):

@@ -36,6 +36,7 @@ class Proposing:
     # The palm model needs the wrist, which a sleeve hides. The landmark model finds most such
     # hands in a box of this share of the picture's short side, at one of these places.
     blind_size: float = 1.2
+    small_blind: float = 0.67  # of that box, for a hand that is farther off
     blind_places: tuple[float, ...] = (0, -0.3, 0.3)
 
 
@@ -63,6 +64,7 @@ def palm_boxes(pixels: Pixels, zoom: float) -> list[Axis]:
 
 
 def blind_box(pixels: Pixels, place: float, turn: complex = 1) -> list[Axis]:
+    """The length of `turn` scales the box."""
     height, width = pixels.shape[:2]
     side = min(height, width)
     centre = _middle(pixels) + place * side * (1 if width >= height else 1j)
@@ -81,5 +83,5 @@ LOOKS: tuple[Look, ...] = (
     partial(palm_boxes, zoom=PROPOSING.zoomed_out),
     *(partial(blind_box, place=place) for place in PROPOSING.blind_places),
     partial(palm_boxes, zoom=PROPOSING.zoomed_in),
-    *(partial(blind_box, place=0, turn=turn) for turn in (-1, 1j, -1j)),
+    *(partial(blind_box, place=0, turn=turn) for turn in (PROPOSING.small_blind, -1, 1j, -1j)),
 )
