@@ -11,6 +11,7 @@ import argparse
 import json
 import statistics
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -64,6 +65,15 @@ class Door:
         return any(self.play(p.recording(film)) for _ in range(RETRIES))
 
 
+def refusals(server: Server, seen: set[int]) -> Counter[str]:
+    """Why the log says that tries were refused, since it was last read."""
+    wanted = {"type": "decision.no_match", "limit": 500}
+    events = server.client.get("/events", params=wanted).raise_for_status().json()["items"]
+    new = [event for event in events if event["id"] not in seen]
+    seen.update(event["id"] for event in new)
+    return Counter((event["detail"] or {}).get("liveness", event["reason"]) for event in new)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -112,6 +122,7 @@ def main() -> None:
             free.put(hand)
             return result
 
+        seen: set[int] = set()
         for kind in options.only or kinds:
             tries = options.tries * (3 if kind == "people" else 1)
             with ThreadPoolExecutor(options.doors) as pool:
@@ -122,7 +133,7 @@ def main() -> None:
                 figures["median_s"] = round(statistics.median(seconds), 2)
             else:
                 figures["iapar_percent"] = round(100 * statistics.mean(passed), 1)
-            print(json.dumps(figures), flush=True)
+            print(json.dumps(figures | {"refusals": refusals(server, seen)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from knuckleid.recognition.liveness.challenge import Failure
-from knuckleid.recognition.liveness.readings import SPREADS, bounds_between
+from knuckleid.recognition.liveness.readings import bounds_between
 from knuckleid.recognition.liveness.sheets import misfit
 from knuckleid.recognition.liveness.tracking import TrackedFrame
 
@@ -16,8 +17,6 @@ class Poses:
 
     bin_width: float = 0.04  # of the spread; one frame is kept for each
     least_spread: float = 0.2  # between the frames that match; hands that open wide give 0.4 to 0.9
-    # A hand's opening grows less than its spread. Where it grows more, a landmark has jumped.
-    slack: float = 0.2
     # Among many frames of a print, a ring or clutter misleads the landmarks in a few, so the pixels
     # have the last word. Views of one sheet leave a misfit of about 0.06, or 0.1 if it is cut out.
     least_misfit: float = 0.2  # between the two poses; hands give 0.23 to 0.6
@@ -80,24 +79,17 @@ def fault_of_poses(
     )
     if closed is None or opened is None:
         return Failure.OTHER_HAND
-    if not _has_opened(closed, opened):
+    if (
+        opened.spread - closed.spread < POSES.least_spread
+        or misfit(closed, opened) < POSES.least_misfit
+    ):
         return Failure.RIGID
-    between = (frame for frame in poses.between if is_same_hand(frame, True))
+    ends = (median(frame.opening for frame in frames) for frames in (poses.together, poses.spread))
+    lower, upper = bounds_between(*ends)
+    between = (it for it in poses.between if lower < it.opening < upper and is_same_hand(it, True))
     return None if any(_is_third_pose(each, closed, opened) for each in between) else Failure.JUMPED
 
 
-def _has_opened(closed: TrackedFrame, opened: TrackedFrame) -> bool:
-    spread, opening = opened.spread - closed.spread, opened.opening - closed.opening
-    return (
-        spread > POSES.least_spread
-        and SPREADS.least_opening < opening < spread + POSES.slack
-        and misfit(closed, opened) > POSES.least_misfit
-    )
-
-
 def _is_third_pose(frame: TrackedFrame, closed: TrackedFrame, opened: TrackedFrame) -> bool:
-    lower, upper = bounds_between(closed.opening, opened.opening)
-    if not lower < frame.opening < upper:
-        return False
     nearer, farther = sorted(misfit(frame, end) for end in (closed, opened))
     return nearer > max(POSES.least_misfit_between, POSES.least_balance * farther)

@@ -24,7 +24,7 @@ class Patience:
     """What a presentation allows, and what it asks of someone who has failed."""
 
     longest_loss: float = 0.7  # seconds without the hand, once the prompts have begun
-    second_chances: int = 2  # further moves, while the poses do not yet prove a living hand
+    second_chances: int = 3  # further moves, while the poses do not yet prove a living hand
     moves_per_failure: int = 2  # each cuts a recording's chance to a third
     most_further_moves: int = 4
     # The chances that another hand passes for the matched one: in a pose, and in motion.

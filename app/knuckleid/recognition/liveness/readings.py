@@ -60,7 +60,7 @@ def range_of(values: Sequence[float]) -> tuple[float, float]:
 
 
 def bounds_between(low: float, high: float) -> tuple[float, float]:
-    """Of the poses in between, given `range_of` the spreads."""
+    """Of the poses in between, given a measure of the two poses."""
     margin = SPREADS.between * (high - low)
     return low + margin, high - margin
 
