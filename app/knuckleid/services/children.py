@@ -20,8 +20,13 @@ from knuckleid.settings import Settings
 logger = logging.getLogger(__name__)
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# With glibc's heap for each thread, what one thread has freed is of no use to the others.
-_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+_ONE_HEAP = {
+    # With glibc's heap for each thread, what one thread has freed is of no use to the others.
+    "MALLOC_ARENA_MAX": "1",
+    # It keeps room for a frame. Getting that from the kernel anew takes as long as the decoding.
+    "MALLOC_MMAP_THRESHOLD_": str(9 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+}
 _PATIENCE_SECONDS = 25  # longer than a server waits for its last requests
 
 
