@@ -1,6 +1,6 @@
 """A crop to be recognised, in each pose in which the finger may have been held."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -36,6 +36,7 @@ class Probe:
 
     def __init__(self, crop: Crop, position: Position = Position.UNKNOWN) -> None:
         self.crop, self.position = crop, position
+        self.matches: dict[Hashable, tuple[float, int, int]] = {}  # see `confirmation._match`
         self._turns: dict[int, _Turned] = {}
         self._queries: dict[tuple[FeatureModel, int], Words] = {}
 

@@ -59,9 +59,9 @@ def hand_comparison(subject: int, gains: Mapping[tuple[int, int], float]) -> Com
     return Comparison(subject, sample, hand_score(list(gains.values())), 0, knuckle)
 
 
-def finger_gain(probe: Probe, template: Template, near: Alignment | None = None) -> float:
-    """For crops that landmarks have laid out alike. `near` saves aligning them again."""
-    near = near or near_alignment(probe, template)
+def finger_gain(probe: Probe, template: Template) -> float:
+    """For crops that landmarks have laid out alike."""
+    near = near_alignment(probe, template)
     fine = _fine_gain(probe, template, near)
     return fine + CONFIRMING.coarse_share * (near.gain - fine)
 
@@ -73,7 +73,7 @@ def is_same_finger(probe: Probe, template: Template) -> bool:
 def best_alignment(probe: Probe, template: Template) -> Alignment:
     tried = []
     for pose in range(len(POSES)):
-        found = match(probe.coarse(pose), template.coarse, 0, 0, CONFIRMING.coarse)
+        found = _match(probe, pose, template, CONFIRMING.coarse)
         tried.append(Alignment(*found, pose))
         if tried[-1].gain >= CONFIRMING.clear_gain:
             break
@@ -82,9 +82,26 @@ def best_alignment(probe: Probe, template: Template) -> Alignment:
 
 def near_alignment(probe: Probe, template: Template, pose: int = UPRIGHT) -> Alignment:
     """Far cheaper than `best_alignment`. Its gain is a rough likeness, which screens samples."""
-    return Alignment(*match(probe.coarse(pose), template.coarse, 0, 0, CONFIRMING.near), pose)
+    return Alignment(*_match(probe, pose, template, CONFIRMING.near), pose)
 
 
 def _fine_gain(probe: Probe, template: Template, coarse: Alignment) -> float:
-    fine = probe.fine(coarse.pose)
-    return match(fine, template.fine, 2 * coarse.down, 2 * coarse.right, CONFIRMING.fine)[0]
+    centre = 2 * coarse.down, 2 * coarse.right
+    return _match(probe, coarse.pose, template, CONFIRMING.fine, centre)[0]
+
+
+def _match(
+    probe: Probe,
+    pose: int,
+    template: Template,
+    search: Displacements,
+    centre: tuple[int, int] = (0, 0),
+) -> tuple[float, int, int]:
+    """The probe keeps each result, since later rounds and questions meet the same pairs again."""
+    if (key := (pose, template, search, centre)) not in probe.matches:
+        is_fine = search is CONFIRMING.fine
+        maps = (
+            (probe.fine(pose), template.fine) if is_fine else (probe.coarse(pose), template.coarse)
+        )
+        probe.matches[key] = match(*maps, *centre, search)
+    return probe.matches[key]

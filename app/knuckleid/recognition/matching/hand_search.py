@@ -1,6 +1,6 @@
 """A hand against enrolled hands: each finger meets its own kind, and all count together."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from typing import NamedTuple
 from knuckleid.recognition.features.model import FeatureModel
 from knuckleid.recognition.features.probe import Probe
 from knuckleid.recognition.matching.confirmation import (
-    Alignment,
     finger_gain,
     hand_comparison,
     hand_score,
@@ -53,17 +52,17 @@ def confirm_hands(
 ) -> Iterator[Comparison]:
     hands = _shortlist(ranked, round_.hands)
     templates = cache.get(sample for hand in hands for _, sample in hand.samples)
-    aligned: dict[EnrolledHand, dict[tuple[int, int], Alignment]] = defaultdict(dict)
-    for hand in hands:
-        for knuckle, sample in hand.samples:
-            if sample in templates:
-                aligned[hand][knuckle, sample] = near_alignment(probes[knuckle], templates[sample])
-    screened = [(hand_score([a.gain for a in aligned[hand].values()]), hand) for hand in aligned]
+    pairs_of = {
+        hand: {(k, s): (probes[k], templates[s]) for k, s in hand.samples if s in templates}
+        for hand in hands
+    }
+    screened = [
+        (hand_score([near_alignment(*pair).gain for pair in pairs.values()]), hand)
+        for hand, pairs in pairs_of.items()
+        if pairs
+    ]
     for hand in finalists(screened, round_, SCREENING.promising_hand_score):
-        gains = {
-            (knuckle, sample): finger_gain(probes[knuckle], templates[sample], alignment)
-            for (knuckle, sample), alignment in aligned[hand].items()
-        }
+        gains = {key: finger_gain(*pair) for key, pair in pairs_of[hand].items()}
         yield hand_comparison(hand.subject, gains)
 
 

@@ -34,7 +34,6 @@ class Search:
         self._model, self._templates, self._pictures = model, templates, pictures
         self._hands = sum(map(is_hand, pictures))
         self._views = (False, True) if self._hands else (False,)  # whether mirrored
-        self._scores: dict[tuple[Probe, int], float] = {}  # a later round meets some pairs again
         self._ranked: dict[tuple[int, bool], list[EnrolledHand]] = {}  # by picture and view
 
     def run(self, samples: Samples, rate: float, rounds: Sequence[Round]) -> MatchResult:
@@ -91,9 +90,7 @@ class Search:
             for subject, sample, _ in finalists(
                 best_poses.values(), round_, SCREENING.promising_gain
             ):
-                if (probe, sample) not in self._scores:
-                    self._scores[probe, sample] = score_of(probe, templates[sample])
-                score = self._scores[probe, sample]
+                score = score_of(probe, templates[sample])
                 yield Comparison(subject, sample, score, picture, knuckle, mirrored)
 
     def _fuse(self, own: Samples, mirrored: bool) -> list[Comparison]:
