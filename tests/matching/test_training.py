@@ -32,6 +32,12 @@ def test_the_model_keeps_a_third_of_its_features_and_serves_new_people(training)
     assert [identify(gallery, crop(f, 5)).subject for f in range(100, 160)] == [*range(100, 160)]
 
 
+def test_a_model_of_two_subjects_serves_new_people_about_as_well_as_the_built_in_one():
+    *_, judge = fit(*enrolments(range(100, 172), shots=2))
+    small, built_in = train(*enrolments([0, 1])).model, FeatureModel.builtin()
+    assert judge.figures(small)["rank1"] > judge.figures(built_in)["rank1"] - 0.03
+
+
 def test_upside_down_each_feature_is_itself_or_its_negative_in_turn(training):
     model = training.model.with_mask(np.ones(training.model.features_total, bool))
     grid = grid_of(surface_of(crop(100, 0)))
