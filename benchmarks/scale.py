@@ -44,6 +44,7 @@ from knuckleid.storage import galleries, samples
 
 SIZES = {"small": 4_000, "large": 1_000_000}
 NEIGHBOURS = 16  # of each query, which gives about as many hands as the first pass keeps
+SHIFTS = nearest_hands.FIRST_PASS.steps[-1].shifts
 Frames = dict[str, list[bytes]]
 
 
@@ -180,7 +181,7 @@ def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
         return kept
 
     usual = nearest_hands.FIRST_PASS
-    nearest_hands.FIRST_PASS = usual._replace(share=1)
+    nearest_hands.FIRST_PASS = usual._replace(steps=())
     right = run("exhaustive", lambda _: index.samples, tries)
     nearest_hands.FIRST_PASS = usual
     run("knuckleid", lambda _: index.samples, right)
@@ -194,21 +195,33 @@ def search(frames: Frames, folder: Path, size: int = SIZES["large"]) -> None:
     def by_faiss(shot: Sequence[Probe]) -> Samples:
         found = []
         for probe, file in zip(shot, files, strict=True):
-            queries = probe.queries(model, 0).T[nearest_hands.LIKELY_SHIFTS].view(np.uint8)
+            queries = probe.queries(model, 0).T[nearest_hands.LIKELY_SHIFTS[:SHIFTS]].view(np.uint8)
             found.append(file.search(queries - np.float32(ZERO), NEIGHBOURS)[1])
         hands = np.unique(np.clip(found, 0, None))
         return index.samples.take((len(POSITIONS) * hands[:, None] + np.arange(4)).ravel())
 
-    nearest_hands.FIRST_PASS = usual._replace(share=1)
-    for lists in (4, 16, 64, 128, 256):
+    nearest_hands.FIRST_PASS = usual._replace(steps=())
+    for lists in (4, 16, 32, 64, 128):
         for file in files:
             file.nprobe = lists
         run(f"faiss, {lists} lists", by_faiss, right)
+    files[:] = [graph(by_hand[:, finger].astype(np.float32)) for finger in range(4)]
+    for breadth in (16, 64, 256):
+        for file in files:
+            file.hnsw.efSearch = breadth
+        run(f"faiss, a graph searched {breadth} wide", by_faiss, right)
 
 
 def inverted_file(vectors: np.ndarray) -> faiss.Index:
     size = vectors.shape[1]
     file = faiss.index_factory(size, f"IVF256,PQ{size // 2}x4fs", faiss.METRIC_INNER_PRODUCT)
+    file.train(vectors[:10_000])
+    file.add(vectors)
+    return file
+
+
+def graph(vectors: np.ndarray) -> faiss.Index:
+    file = faiss.index_factory(vectors.shape[1], "HNSW16,SQ8", faiss.METRIC_INNER_PRODUCT)
     file.train(vectors[:10_000])
     file.add(vectors)
     return file

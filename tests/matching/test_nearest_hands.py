@@ -53,10 +53,10 @@ def test_a_hand_that_shares_no_finger_with_the_probe_is_not_listed():
 
 def test_the_first_pass_gives_the_largest_product_at_its_shifts(crowd):
     hands, query = crowd.samples.hands[Side.RIGHT], PROBES[2].queries(MODEL, 0)
-    levels = query.T[nearest_hands.LIKELY_SHIFTS].copy().view(np.uint8).astype(int) - ZERO
+    levels = query.T[nearest_hands.LIKELY_SHIFTS[:30]].copy().view(np.uint8).astype(int) - ZERO
     expected = np.zeros(hands.rows.shape)
     expected[:, 2] = (hands.table.vectors[hands.rows[:, 2]].view(np.int8) @ levels.T).max(axis=1)
-    found = nearest_hands._at_likely_shifts({2: query}, hands)
+    found = nearest_hands._at_likely_shifts({2: query}, hands, 30)
     np.testing.assert_array_equal(found, expected.clip(0))
 
 

@@ -1,10 +1,11 @@
 """The enrolled hands that are nearest to a probe's by EiFi, with all fingers counting together.
 
 Landmarks cut a finger much alike each time. So a large gallery is first searched at the few
-likeliest shifts, which loses far fewer true hands than a search with few features does.
+likeliest shifts, and to begin with by half of the features.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,21 +30,26 @@ from knuckleid.recognition.matching.index import (
 )
 
 
+class Step(NamedTuple):
+    words: slice  # of the vectors, with four features each
+    shifts: int  # the likeliest so many
+    share: int  # it passes one in so many of all hands
+
+
 class FirstPass(NamedTuple):
-    share: int = 32  # it passes one hand in so many
-    fewest: int = 512  # and at least so many
+    steps: tuple[Step, ...] = (Step(slice(24), 15, 8), Step(slice(None), 30, 128))
+    fewest: int = 512  # each passes at least so many
 
 
 FIRST_PASS = FirstPass()
-_WIDTH = 2 * LANES  # the shifts of the first pass, after one query of zeros
-_AHEAD = 4  # hands, for whose vectors to come from memory in time
+_AHEAD = 12  # hands, for whose vectors to come from memory in time
 
 
 def _likely_shifts() -> NDArray[np.intp]:
     """Mostly every other one around the middle, since neighbours give much the same."""
     down, right = np.indices((SHIFTS_DOWN, LANES)).reshape(2, -1)
     distance = np.hypot(down - SHIFTS_DOWN // 2, 0.8 * (right - LANES // 2))
-    return np.argsort(distance * (1 + 2 * ((down + right) % 2)), kind="stable")[: _WIDTH - 1]
+    return np.argsort(distance * (1 + 2 * ((down + right) % 2)), kind="stable")
 
 
 LIKELY_SHIFTS = _likely_shifts()
@@ -55,10 +61,13 @@ def nearest_hands(model: FeatureModel, probes: Sequence[Probe], hands: Hands, co
         return hands
     queries = {hands.column_of(probe.position): probe.queries(model, 0) for probe in probes}
     fingers = np.array(list(queries))
-    passing = max(len(hands) // FIRST_PASS.share, FIRST_PASS.fewest)
-    if len(hands) > 2 * passing:
-        nearness = _standard_sums(_at_likely_shifts(queries, hands), hands.rows, fingers)
-        hands = hands.take(np.sort(np.argpartition(nearness, -passing)[-passing:]))
+    total = len(hands)
+    for words, shifts, share in FIRST_PASS.steps:
+        if len(hands) > 2 * (passing := max(total // share, FIRST_PASS.fewest)):
+            leading = {finger: query[words] for finger, query in queries.items()}
+            products = _at_likely_shifts(leading, hands, shifts)
+            nearness = _standard_sums(products, hands.rows, fingers)
+            hands = hands.take(np.sort(np.argpartition(nearness, -passing)[-passing:]))
     nearness = _standard_sums(_at_all_shifts(queries, hands), hands.rows, fingers)
     return hands.take(np.argsort(-nearness)[:count])
 
@@ -71,11 +80,14 @@ def _at_all_shifts(queries: dict[int, Words], hands: Hands) -> Words:
     return products
 
 
-def _at_likely_shifts(queries: dict[int, Words], hands: Hands) -> Words:
-    narrow = np.full((hands.table.vectors.shape[1], FINGERS, _WIDTH), ZERO_WORD)
-    for finger, query in queries.items():
-        narrow[:, finger, 1:] = query[:, LIKELY_SHIFTS]
-    return _narrow_similarities(aligned(narrow), hands.table.vectors, hands.rows)
+def _at_likely_shifts(queries: dict[int, Words], hands: Hands, count: int) -> Words:
+    products = []
+    for shifts in LIKELY_SHIFTS[:count].reshape(-1, LANES - 1):  # after one query of zeros
+        narrow = np.full((max(map(len, queries.values())), FINGERS, LANES), ZERO_WORD)
+        for finger, query in queries.items():
+            narrow[:, finger, 1:] = query[:, shifts]
+        products.append(_narrow_similarities(aligned(narrow), hands.table.vectors, hands.rows))
+    return reduce(np.maximum, products)
 
 
 @kernel
@@ -102,17 +114,16 @@ def _standard_sums(products: Words, rows: Rows, fingers: Rows) -> Field:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _largest(_context: Any, tile: Any) -> Any:
-    """The largest sum in a tile's first two rows, less the very first. Other rows cost nothing,
+    """The largest sum in a tile's first row, less the very first. Other rows cost nothing,
     since the compiler drops what is never read."""
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        top, bottom = (builder.extract_value(values[0], row) for row in range(2))
-        larger = builder.select(builder.icmp_signed(">", top, bottom), top, bottom)
-        number = larger.type.element
-        signature = ir.FunctionType(number, [larger.type])
+        top = builder.extract_value(values[0], 0)
+        number = top.type.element
+        signature = ir.FunctionType(number, [top.type])
         name = f"llvm.vector.reduce.smax.v{LANES}i32"
-        reduce = cgutils.get_or_insert_function(builder.module, signature, name)
-        return builder.sub(builder.call(reduce, [larger]), builder.extract_element(top, number(0)))
+        largest = cgutils.get_or_insert_function(builder.module, signature, name)
+        return builder.sub(builder.call(largest, [top]), builder.extract_element(top, number(0)))
 
     return types.int32(tile), generate
 
@@ -145,14 +156,14 @@ def _narrow_similarities(queries: Words, vectors: Words, rows: Rows) -> Words:
         c, d = max(rows[hand, 2], 0), max(rows[hand, 3], 0)
         index = middle = ring = little = tile_for(0)
         # The other side's hands lie in between, so the processor does not foresee the next.
-        ahead = rows[min(hand + _AHEAD, len(rows) - 1), 0] * len(queries)
+        ahead = rows[min(hand + _AHEAD, len(rows) - 1), 0] * vectors.shape[1]
         for word in range(len(queries)):
-            _prefetch(vectors, ahead + FINGERS * word)
-            at = word * FINGERS * _WIDTH
+            _prefetch(vectors, ahead + word % FINGERS * vectors.shape[1] + word)
+            at = word * FINGERS * LANES
             index = add_products(index, queries, at, LANES, vectors[a, word])
-            middle = add_products(middle, queries, at + _WIDTH, LANES, vectors[b, word])
-            ring = add_products(ring, queries, at + 2 * _WIDTH, LANES, vectors[c, word])
-            little = add_products(little, queries, at + 3 * _WIDTH, LANES, vectors[d, word])
+            middle = add_products(middle, queries, at + LANES, LANES, vectors[b, word])
+            ring = add_products(ring, queries, at + 2 * LANES, LANES, vectors[c, word])
+            little = add_products(little, queries, at + 3 * LANES, LANES, vectors[d, word])
         best[hand, 0], best[hand, 1] = _largest(index), _largest(middle)
         best[hand, 2], best[hand, 3] = _largest(ring), _largest(little)
     return best
