@@ -40,16 +40,17 @@ class Replica:
         """With a connection of its own."""
         return self._stack.enter_context(Caller(self.address, key))
 
-    def children(self, module=""):
+    def children(self, name=""):
+        """Those with that in their name or their command line."""
         found = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if is_alive(child) and module in " ".join(child.cmdline()):
+                if is_alive(child) and name in " ".join([child.name(), *child.cmdline()]):
                     found.append(child)
         return found
 
     def megabytes(self):
-        return sum(each.memory_info().rss for each in self.children("api.server.process")) / 1e6
+        return sum(each.memory_info().rss for each in self.children("knuckleid-api")) / 1e6
 
     def kill(self):
         """The parent alone. The rest have to go by themselves."""

@@ -20,9 +20,8 @@ def loaded_by(module):
 def test_each_process_loads_only_what_it_needs():
     assert not {"numpy", "cv2", "sqlalchemy", "fastapi"} & loaded_by("knuckleid.cli.main")
     assert not {"numpy", "cv2"} & loaded_by("knuckleid.services.background.worker")
-    assert not {"cv2", "fastapi"} & loaded_by("knuckleid.api.server.supervisor")
     assert not {"cv2", "numba"} & loaded_by("knuckleid.api.resources.decoder_process")
-    assert "sklearn" not in loaded_by("knuckleid.api.server.serving")
+    assert "sklearn" not in loaded_by("knuckleid.api.server.supervisor")
 
 
 def test_a_command_in_a_folder_with_no_database_says_that_it_starts_one(tmp_path, monkeypatch):

@@ -30,7 +30,7 @@ def test_both_processes_answer_and_the_metrics_add_up(serve):
     replica = serve(*TWO, "--no-worker")
     admin = replica.admin
     admin.enrol_all([1])
-    for process in replica.children("api.server.process"):
+    for process in replica.children("knuckleid-api"):
         process.suspend()
         with Caller(replica.address, admin.key) as caller:
             assert process_that_answers(replica, caller) != process.pid
@@ -41,7 +41,7 @@ def test_both_processes_answer_and_the_metrics_add_up(serve):
 def test_the_processes_share_no_file_that_a_cleaner_could_remove(serve):
     replica = serve(*TWO, "--no-worker")
     assert replica.admin.get("/readyz").is_success
-    for process in replica.children("api.server.process"):
+    for process in replica.children("knuckleid-api"):
         shared = {it.path for it in process.memory_maps(grouped=False) if it.perms == "rw-s"}
         named = {path for path in shared if Path(path).exists()}
         assert {Path(path).parent for path in named} <= {replica.settings.data_dir}
@@ -67,26 +67,40 @@ def test_a_dead_process_is_replaced_and_until_then_the_service_answers_but_is_no
     admin = replica.admin
     admin.enrol_all([1])
     survivor = process_that_answers(replica, admin)
-    (victim,) = [each for each in replica.children("api.server.process") if each.pid != survivor]
-    (worker,) = replica.children("background.worker")
-    victim.kill()
+
+    def others():
+        return [each for each in replica.children("knuckleid-api") if each.pid != survivor]
+
+    def losses():
+        return sum("knuckleid-api ended" in entry["message"] for entry in replica.log())
+
+    def kill_the_other_and_hold_the_parent():
+        """False if the parent was quicker, and has replaced it already."""
+        replica.process.resume()
+        (victim,), before = eventually(others), losses()
+        eventually(lambda: admin.get("/readyz").is_success)
+        victim.kill()
+        eventually(lambda: losses() > before)
+        replica.process.suspend()
+        eventually(lambda: replica.process.status() == psutil.STATUS_STOPPED)
+        return len(replica.process.children()) == 2  # the survivor and the worker
+
+    try:
+        eventually(kill_the_other_and_hold_the_parent, seconds=60)
+        assert admin.get("/readyz").status_code == 503
+        with Caller(replica.address, admin.key) as newcomer:
+            assert process_that_answers(replica, newcomer) == survivor
+    finally:
+        replica.process.resume()
+    assert replica.process.num_threads() == 1  # or its forks would not be safe
+    (worker,) = replica.children("knuckleid-work")
     worker.kill()
-
-    def replacements():
-        return [each for each in replica.children("api.server.process") if each.pid != survivor]
-
-    (replacement,) = eventually(lambda: not is_alive(victim) and replacements())
-    replacement.suspend()
-    assert admin.get("/readyz").status_code == 503
-    with Caller(replica.address, admin.key) as newcomer:
-        assert process_that_answers(replica, newcomer) == survivor
-    replacement.resume()
-    eventually(lambda: admin.get("/readyz").is_success, seconds=60)
-    eventually(lambda: replica.children("background.worker"))
+    eventually(lambda: admin.get("/readyz").is_success and not is_alive(worker), seconds=60)
+    eventually(lambda: replica.children("knuckleid-work"))
     (last := psutil.Process(survivor)).kill()
     eventually(lambda: not is_alive(last))
     with Caller(replica.address, admin.key) as newcomer:
-        assert process_that_answers(replica, newcomer) == replacement.pid
+        assert process_that_answers(replica, newcomer) != survivor
         assert 'decision="match",operation="identify"} 3.0' in newcomer.get("/metrics").text
     replica.kill()
 

@@ -21,7 +21,7 @@ def test_while_postgresql_is_down_nobody_matches_and_then_all_goes_on(serve, pos
     admin.enrol_all(range(4))
     assert admin.who(1) == "employee-1"
     other.admin.delete(f"{G}/subjects/employee-1").raise_for_status()
-    processes = eventually(lambda: one.children("background.worker") and one.children())
+    processes = eventually(lambda: one.children("knuckleid-work") and one.children())
 
     postgres.crash()
     for reply in (admin.identify(1), admin.identify(2), admin.enrol(7), admin.get("/readyz")):

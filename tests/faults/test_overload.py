@@ -22,7 +22,7 @@ PART = b'--edge\r\nContent-Disposition: form-data; name="image"\r\n\r\n'
 
 
 def peak_megabytes(replica):
-    (process,) = replica.children("api.server.process")
+    (process,) = replica.children("knuckleid-api")
     with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
 

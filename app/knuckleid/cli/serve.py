@@ -1,11 +1,9 @@
 """`knuckleid serve` and `knuckleid worker`."""
 
 import logging
-import signal
+import os
 import sys
 import threading
-import time
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -39,36 +37,37 @@ def serve(
     ] = False,
 ) -> None:
     """Migrate the database, then serve the API."""
+    from knuckleid.services.children import ONE_THREAD
+
+    os.environ.update(ONE_THREAD)  # before NumPy is loaded, which would start a thread a core
+
     from joblib.externals.loky import cpu_count  # heeds a container's quota
 
-    from knuckleid.api.server.supervisor import server_processes
+    from knuckleid.api.server.supervisor import bound, on_stop, server_processes
     from knuckleid.logs import configure_logging
-    from knuckleid.services.children import worker_process
     from knuckleid.services.decisions import liveness
     from knuckleid.services.installation import open_installation
     from knuckleid.settings import new_database_notice, read_settings
 
     configure_logging()
+    on_stop(sys.exit)
     settings = read_settings()
     notice = new_database_notice(settings)
+    with open_installation(settings) as installation:  # closed again before any fork
+        warnings = liveness.notices(installation)
     processes = workers or min(cpu_count(), _MOST_WORKERS_UNASKED)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: sys.exit(0))
-    with (
-        open_installation(settings) as installation,
-        worker_process(settings) if worker else nullcontext(),
-        server_processes(settings, host, port, processes) as supervisor,
-    ):
+    with bound(host, port) as listener:
         if notice:
             logger.info(notice)
-        for line in liveness.notices(installation):
+        for line in warnings:
             logger.warning(line)
         logger.info("Starting. The first start compiles the matcher, which takes a while.")
-        host, port = supervisor.wait_until_ready()
-        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        _greet(installation, address, first_key)
-        while True:  # until a signal's handler exits
-            time.sleep(0.1)  # a longer sleep would miss a signal that reaches another thread
+        with server_processes(settings, listener, processes, with_worker=worker) as supervisor:
+            host, port = supervisor.wait_until_ready()
+            address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            with open_installation(settings) as installation:
+                _greet(installation, address, first_key)
+            supervisor.keep_running()
 
 
 def _greet(installation: "Installation", address: str, first_key: bool) -> None:

@@ -1,5 +1,7 @@
 """Load the models and the compiled kernels before the first request needs them."""
 
+from functools import cache
+
 from knuckleid.anatomy import Position
 from knuckleid.recognition.capture.images import read_picture
 from knuckleid.recognition.capture.outline.close_ups import knuckles_in_close_up
@@ -12,6 +14,7 @@ from knuckleid.recognition.pipeline import recognise
 from knuckleid.recognition.synthetic import synthetic_crop, synthetic_hand
 
 
+@cache
 def warm_up() -> None:
     crop, photo, model = synthetic_crop(0), synthetic_hand(0), FeatureModel.builtin()
     matcher = Matcher(model, lambda ids: dict.fromkeys(ids, Template.of(crop)))

@@ -44,6 +44,10 @@ class Slot:
     def under_way(self, requests: float) -> None:
         self._values[_UNDER_WAY] = requests
 
+    def vacate(self) -> None:
+        """For the parent to call once the process has died."""
+        self.models = self.under_way = 0
+
     def add(self, name: str, amount: float = 1) -> None:
         if name not in self._positions:
             if name not in self._read_positions():

@@ -75,12 +75,17 @@ class Runtime:
         raise UnavailableError("Another server process is still loading.")
 
 
-@contextmanager
-def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
-    """`peers` is None for a process that serves alone."""
+def load_matcher(settings: Settings) -> None:
     # Requests run side by side already; more threads within one would only contend.
     cv2.setNumThreads(1)
     threadpool_limits(1)
+    use_models_in(settings.hand_models_dir)
+    warm_up()
+
+
+@contextmanager
+def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
+    """`peers` is None for a process that serves alone."""
     queue = settings.max_queued_requests
     with (
         open_installation(settings) as installation,
@@ -97,8 +102,7 @@ def start_runtime(settings: Settings, peers: Peers | None) -> Iterator[Runtime]:
         runtime = Runtime(
             installation, indexes, *pools, decoders, bodies, sockets, metrics, peers, heartbeat
         )
-        use_models_in(settings.hand_models_dir)
-        warm_up()
+        load_matcher(settings)
         gc.freeze()  # else every full collection walks the libraries' objects, while a door waits
         runtime.refresh()
         steps: dict[Callable[[], object], float] = {

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from knuckleid.services import children
 from knuckleid.services.events import mqtt, webhook_sender
 from knuckleid.services.installation import Installation, open_installation
 from knuckleid.services.loops import repeating
@@ -40,8 +39,3 @@ def work(settings: Settings, stop: threading.Event) -> None:
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     with open_installation(settings) as installation, working(installation, stop):
         stop.wait()
-
-
-if __name__ == "__main__":
-    orphaned = threading.Event()
-    work(children.attach(orphaned.set), orphaned)
