@@ -109,6 +109,21 @@ def test_hanging_up_counts_only_once_a_prompt_has_been_given(frames):
     assert (ending and outcome(ending)) == ((KNOWN, Failure.LOST) if frames else None)
 
 
+@pytest.mark.parametrize(
+    ("is_in_view", "delay", "gap", "has_left"),
+    [(True, 0, 1, True), (True, 0.9, 1, False), (False, 0.9, 1, True), (True, 2.9, 3, True)],
+)
+def test_a_slow_reply_is_not_held_against_a_hand_that_was_in_view(is_in_view, delay, gap, has_left):
+    scene = Scene()
+    hand = scene.person(KNOWN)("show")
+    for frame in range(5):
+        scene.judge.feed(hand, frame * PERIOD)
+    assert scene.judge.feed(hand if is_in_view else BLANK, 0.6).prompt != "show"
+    scene.judge.note_reply(0.6, 0.6 + delay)
+    reply = scene.judge.feed(hand, 0.6 + gap)
+    assert getattr(reply, "failure", None) == (Failure.LOST if has_left else None)
+
+
 def test_a_live_enrolment_keeps_both_poses():
     scene = Scene()
     scene.judge = LiveEnrolment()

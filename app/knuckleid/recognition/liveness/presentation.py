@@ -24,6 +24,7 @@ class Patience:
     """What a presentation allows, and what it asks of someone who has failed."""
 
     longest_loss: float = 0.7  # seconds without the hand, once the prompts have begun
+    longest_delay: float = 1.5  # of a busy service's reply, for which the client has to wait
     second_chances: int = 3  # further moves, while the poses do not yet prove a living hand
     moves_per_failure: int = 2  # each cuts a recording's chance to a third
     most_further_moves: int = 4
@@ -71,7 +72,7 @@ class Presentation:
         self._tracker, self._arrival, self._album = Tracker(), Arrival(), Album()
         self._first: TrackedFrame | None = None
         self._challenge: Challenge | None = None
-        self._seen_at = 0.0
+        self._seen_at = self._delay = 0.0
         self._foreseen: Ending | None = None
         self._terms: dict[int, Terms] = {}
         self._lengthened_for: set[int] = set()
@@ -83,7 +84,7 @@ class Presentation:
         if self._challenge is None:
             return self._arrival.wait(frame, at) or self._begin(frame, at)
         challenge = self._challenge
-        if at > self._seen_at + PATIENCE.longest_loss:
+        if at > self._seen_at + self._delay + PATIENCE.longest_loss:
             return self._ending(Failure.LOST)
         if frame:
             self._seen_at = at
@@ -97,6 +98,11 @@ class Presentation:
                 self._foreseen = self._by_poses(challenge)
         advice = GOOD.fault_of_pose(frame.hand) if frame else Retake.NO_HAND
         return Guidance(challenge.prompt, advice, challenge.progress)
+
+    def note_reply(self, frame_at: float, at: float) -> None:
+        """No frame can come before the last one's reply, so until then the hand has not left."""
+        if frame_at == self._seen_at:
+            self._delay = min(at - frame_at, PATIENCE.longest_delay)
 
     def abandon(self) -> Ending | None:
         """None if no prompt has been given. After one, hanging up is no free retry."""

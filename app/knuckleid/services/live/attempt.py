@@ -1,5 +1,6 @@
 """Identify or verify by a live presentation."""
 
+import time
 from dataclasses import replace
 
 from knuckleid.recognition.capture.retake import Retake
@@ -38,6 +39,7 @@ class AttemptSession(Session):
 
     def _step(self, frame: bytes, at: float) -> Guidance | LiveReply:
         found = self._presentation.feed(frame, at)
+        self._presentation.note_reply(at, time.monotonic())
         return self._conclude(found) if isinstance(found, Ending) else found
 
     def _run_out(self, fault: Retake) -> LiveReply:
