@@ -107,9 +107,10 @@ class _Conversation:
         pace = Pace()
         while True:
             frame = await self._next_frame(session)
-            reply = await self._run(partial(session.feed, frame, time.monotonic()))
+            reply = await self._run(partial(session.feed, frame, at := time.monotonic()))
             if reply.is_last:
                 return reply
+            session.note_reply(at, time.monotonic())
             await pace.wait()
             await self._socket.send_text(reply.model_dump_json())
 

@@ -1,6 +1,5 @@
 """Identify or verify by a live presentation."""
 
-import time
 from dataclasses import replace
 
 from knuckleid.recognition.capture.retake import Retake
@@ -37,9 +36,11 @@ class AttemptSession(Session):
         ending = None if self._is_concluded else self._presentation.abandon()
         return self._conclude(ending) if ending else None
 
+    def note_reply(self, frame_at: float, at: float) -> None:
+        self._presentation.note_reply(frame_at, at)
+
     def _step(self, frame: bytes, at: float) -> Guidance | LiveReply:
         found = self._presentation.feed(frame, at)
-        self._presentation.note_reply(at, time.monotonic())
         return self._conclude(found) if isinstance(found, Ending) else found
 
     def _run_out(self, fault: Retake) -> LiveReply:

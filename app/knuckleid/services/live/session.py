@@ -36,6 +36,9 @@ class Session(ABC):
         found = self._step(frame, at)
         return self._guide(found, at) if isinstance(found, Guidance) else found
 
+    def note_reply(self, frame_at: float, at: float) -> None:  # noqa: B027
+        """A frame's reply is ready, by the clock that `feed` is given. It does not block."""
+
     def check_key(self) -> Access:
         """Read the key, its gallery and its door again."""
         self.access = admit(self.access.installation, self._digest, self.access.gallery.name)
