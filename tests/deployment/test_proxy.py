@@ -51,8 +51,9 @@ def test_the_proxy_serves_a_replica_over_tls_and_logs_no_subject(service, admin,
             eventually(lambda: root.exists() and root.read_text())
             assert eventually(verify).json()["decision"] == "match"
             present(site, root, admin.key)
-            with pytest.raises(UnauthenticatedError):
-                present(site, root, "wrong")
+            for _ in range(20):  # the refusal races with the frame
+                with pytest.raises(UnauthenticatedError):
+                    present(site, root, "wrong")
             service.stop()
             assert verify().status_code == 502
         finally:
